@@ -17,6 +17,8 @@ from iris_voice.tutor.parts import Document
 MAX_TEXT_BYTES = 20_000_000
 PDF_DEADLINE_S = 120
 _LISTED_PAGES = 12
+_STYLING = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]+[0-~])|.\x08")
+"""What a saved terminal session or manual page has among its words: colours, links and overstrikes."""
 
 
 def can_read_pdfs() -> bool:
@@ -26,7 +28,7 @@ def can_read_pdfs() -> bool:
 def read_document(path: Path, name: str) -> Document:
     if path.suffix.lower() == ".pdf":
         return _pdf(path, name)
-    pages = [printable(page) for page in read_text(path, MAX_TEXT_BYTES).split("\f")]
+    pages = [printable(page) for page in _STYLING.sub("", read_text(path, MAX_TEXT_BYTES)).split("\f")]
     if not any(map(str.strip, pages)):
         raise IrisError(f"{name} is empty.")
     if path.suffix.lower() in (".md", ".markdown"):

@@ -1,6 +1,7 @@
 """Keeps the index in step with a folder, whose files anybody may change at any time."""
 
 import os
+import re
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,21 +14,10 @@ from iris_voice.store.sources import SourceIndex
 MAX_FILES = 5000
 MAX_ENTRIES = 100_000
 _READ = {"pdf", "md", "markdown", "txt", "text", "rst"}
-_UNSUPPORTED = {
-    "doc",
-    "docx",
-    "ppt",
-    "pptx",
-    "odt",
-    "odp",
-    "rtf",
-    "epub",
-    "djvu",
-    "pages",
-    "key",
-    "tex",
-    "html",
-}
+_UNSUPPORTED = re.compile(
+    "docx?|pptx?|xlsx?|od[tps]|rtfd?|pages|key|numbers|gdoc|gslides|one|epub|mobi|azw3?|djvu|ps"
+    "|tex|x?html?|ipynb|org|adoc|[rq]md|mdx"
+)
 _IGNORED = {"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "node_modules", "__pycache__", "__MACOSX", "venv"}
 
 
@@ -42,7 +32,7 @@ class Survey:
         return f"{self.files:,} file{'s' * (self.files != 1)}, {self.pages:,} page{'s' * (self.pages != 1)}"
 
 
-def refresh(index: SourceIndex, folder: Path, progress: Callable[[str], object] = len) -> Survey:
+def refresh(index: SourceIndex, folder: Path, progress: Callable[[str], object] = lambda _: None) -> Survey:
     """Read the files that are new or have changed, and forget those that have gone."""
     stamps, problems = _scan(folder)
     known = index.files()
@@ -94,7 +84,7 @@ def _scan(folder: Path) -> tuple[dict[str, str], list[str]]:
                     )
             elif printable(name) != name or "\n" in name:
                 problems.append(f"Rename {name!r}: its name is not plain text.")
-            elif _kind(name) in _UNSUPPORTED:
+            elif _UNSUPPORTED.fullmatch(_kind(name)):
                 problems.append(f"{name} is not PDF, Markdown or text. Export it as one of those.")
             elif entry.is_dir(follow_symlinks=False):
                 waiting.append(f"{name}/")

@@ -35,6 +35,8 @@ def checks(database: Database, setup: Setup) -> Iterator[Check]:
 
 def _folder(database: Database, folder: Folder) -> Iterator[Check]:
     index = SourceIndex(database, folder.path)
+    # A file may have failed for a passing cause, such as a deadline on a busy machine.
+    index.remove(name for name, file in index.files().items() if not file.pages)
     survey = refresh(index, folder.path)
     yield Check("source", "ok" if survey.files else "fail", f"{folder.path}: {survey}")
     for problem in survey.problems:

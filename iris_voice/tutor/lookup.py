@@ -31,7 +31,8 @@ def look_up(index: SourceIndex, question: str) -> tuple[list[Passage], list[str]
         # "Chapter 3, on genes" doesn't mean a genes.md that has no chapters.
         tried = [Place(places[0].kind, number) for number in (places[0].number, "1")]
         named = [name for name in named[:_LISTED_FILES] if any(_find(index, p, [name], []) for p in tried)]
-    beyond_name = [term for term in topic if not _is_name(term, named)]
+    in_names = {word for name in named for word in _name_words(name)}
+    beyond_name = [term for term in topic if not (named and in_names.issuperset(_name_words(term)))]
     notes: list[str] = []
     if places:
         spots = _locate(index, places, named, notes)
@@ -106,15 +107,12 @@ def _named_files(index: SourceIndex, rest: str) -> list[str]:
         name: set(_name_words(PurePath(name).stem)) for name, file in index.files().items() if file.pages
     }
     shared = {name: len(own & asked) for name, own in names.items() if 2 * len(own & asked) >= len(own) > 0}
-    return [name for name, count in shared.items() if count == max(shared.values())]
+    most = max(shared.values(), default=0)
+    return [name for name, count in shared.items() if count == most]
 
 
 def _name_words(text: str) -> list[str]:
     return [word for word in re.findall(r"[^\W\d_]+", text.lower()) if key_terms(word)]
-
-
-def _is_name(term: str, files: Sequence[str]) -> bool:
-    return set(_name_words(term)) <= {word for name in files for word in _name_words(name)} and bool(files)
 
 
 def _pages(spots: Iterable[Spot]) -> list[list[Spot]]:

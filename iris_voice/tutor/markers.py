@@ -1,9 +1,9 @@
-"""Citation markers: [1], [^1], [1, 2] and [1-3]."""
+"""Citation markers: [1], [^1], [1, 2], [1-3] and [Source 1]."""
 
 import re
 
 _SPAN = r"[1-9]\d{0,4}(?: ?[–-] ?[1-9]\d{0,4})?"
-MARKER = re.compile(rf"[\[【]\^?{_SPAN}(?: ?[,，;] ?{_SPAN}){{0,30}}[\]】]")
+MARKER = re.compile(rf"[\[【](?:\^|(?i:source|passage)s? )?{_SPAN}(?: ?[,，;] ?{_SPAN}){{0,30}}[\]】]")
 _LONGEST_RANGE = 30
 
 

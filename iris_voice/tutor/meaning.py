@@ -46,7 +46,9 @@ def _encoder(folder: Path) -> _Encoder:
         ) from error
 
 
-def encode_pages(index: SourceIndex, within_s: float, progress: Callable[[int], object] = int) -> None:
+def encode_pages(
+    index: SourceIndex, within_s: float, progress: Callable[[int], object] = lambda _: None
+) -> None:
     """Give vectors to the pages that have none, until time runs out. The rest wait for the next call."""
     encoder, deadline = _encoder(model.folder()), time.monotonic() + within_s
     waiting = index.without_vectors()

@@ -14,6 +14,10 @@ _QUOTED = re.compile(
 )
 _ATTRIBUTION = re.compile(r"^[ \t>]*(?:—|–|--).*|(?<=[\]”\"]) ?[—–(].*$", re.MULTILINE)
 _GAP = re.compile(r"\.\s?\.\s?\.|…|\[[^\[\]]{0,60}\]")
+_NEGATION = re.compile(
+    r"(?: \w+){0,2} (?:no|not|never|cannot|(?:is|are|was|were|do|does|did|ca|wo)nt)(?: \w+){0,2}"
+)
+"""A gap so short that it can only be there to turn the meaning round."""
 _UNSEEN = re.compile(r"(?<=\])\([^()\s]{0,500}\)|(?<=[^\W\d])(?:[-‐‑]\n?|['’])(?=[^\W\d])")
 """A link's target, and the hyphens and apostrophes that typesetting varies."""
 _TOKEN = re.compile(
@@ -45,6 +49,8 @@ def is_in(quotation: str, source: str) -> bool:
     position = 0
     for stretch in filter(str.strip, map(comparable, _GAP.split(quotation))):
         if (found := source.find(stretch, position)) < 0:
+            return False
+        if position and _NEGATION.fullmatch(source, position, found):
             return False
         position = found + len(stretch) - 1
     return True

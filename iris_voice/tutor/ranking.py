@@ -15,7 +15,7 @@ _CATCH_UP_S = 0.5
 _ENGLISH_SHARE = 0.8
 
 
-def prepare(index: SourceIndex, progress: Callable[[int], object] = int) -> None:
+def prepare(index: SourceIndex, progress: Callable[[int], object] = lambda _: None) -> None:
     """Fetch the model and encode every page, which takes far longer than a look-up may."""
     from iris_voice.tutor import meaning
 

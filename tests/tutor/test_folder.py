@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iris_voice.core.errors import IrisError
-from iris_voice.core.tutor import Folder
+from iris_voice.core.tutor import Folder, Setup
 from iris_voice.store.database import Database
 from iris_voice.store.sources import SourceIndex
-from iris_voice.tutor import documents, folder, meaning, model
+from iris_voice.tutor import documents, folder, health, meaning, model
 from iris_voice.tutor.evidence import Evidence
 from iris_voice.tutor.retrieval import retrieve
 from tests.tutor.books import BIOLOGY, CELLS, ENZYMES, GENES, SCAN, fill, pdf
@@ -191,3 +191,19 @@ def test_pdfs_wait_for_the_extra(shelf):
 def test_a_huge_folder_is_refused(shelf):
     with mock.patch.object(folder, "MAX_FILES", 2), pytest.raises(IrisError, match="limit of 2 sources"):
         shelf.find("gene", {f"{n}.md": GENES for n in range(3)})
+
+
+def test_a_saved_terminal_session_is_read_as_it_looked(shelf):
+    saved = (
+        "\x1b[1;31mChapter 7 Logs\x1b[0m\n"
+        "The \x1b[38:5:2mribosome\x1b(B\x1b[m\x1b[K "
+        "\x1b]8;;file:///a\x1b\\builds\x1b]8;;\a N\bNE\bEW\bW _\bp_\ba_\brts"
+    )
+    assert shelf.text("chapter seven", {"log.txt": saved}) == "Chapter 7 Logs\nThe ribosome builds NEW parts"
+
+
+def test_doctor_tries_a_failed_file_again(shelf):
+    with mock.patch.object(documents, "PDF_DEADLINE_S", 0):
+        assert "within the limit" in shelf.find("gene", {"bio.pdf": pdf([GENES])}).problems[0]
+    list(health.checks(shelf.database, Setup(shelf.path, Folder(shelf.path), "general")))
+    assert GENES in shelf.text("gene")

@@ -44,6 +44,8 @@ def test_a_faithful_answer_passes(answer):
     [
         ("It makes energy [3].", "citation"),
         ("It makes energy[1,4].", "citation"),
+        ("It makes energy [1]. See [Source 4].", "citation"),
+        ('"one … use x[9]" [2]', "quotation"),
         ("It makes energy [1-3].", "citation"),
         ("It makes energy [1] (chem.pdf).", "citation"),
         ("It makes energy [1], on p. 99.", "citation"),
