@@ -50,4 +50,4 @@ async def ask(settings: Settings, setup: Setup, question: str) -> Answer:
         await asyncio.wait([running])
     if ended.ending is not Ending.ANSWERED or not ended.text:
         raise IrisError(ended.error or "The agent gave no answer.")
-    return Answer(ended.text, lessons.check(ended), problems)
+    return Answer(ended.text, lessons.check(request, ended.text), problems)

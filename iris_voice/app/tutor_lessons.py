@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,8 @@ and not read out."""
 class Lesson:
     """What one turn has had to do with the sources."""
 
-    sought: bool = False
+    request_id: str
+    sought: bool
     """The user or the agent asked for them, as opposed to their coming with every message."""
     supplied: bool = False
     other_work: bool = False
@@ -46,6 +48,7 @@ class Lessons:
         self._assistant, self._setup = assistant, setup
         self._evidence: dict[str, Evidence] = {}
         self._lessons: dict[str, Lesson] = {}
+        """Each thread's latest. A withdrawn turn ends unseen, so lessons can't be kept by request."""
         self._announced: set[str] = set()
         self._searching = asyncio.Lock()
 
@@ -75,7 +78,7 @@ class Lessons:
             found = await in_own_thread(
                 lambda: retrieve(self._assistant.database, self._setup.source, question, evidence)
             )
-        if lesson := self._lessons.get(request.id):
+        if lesson := self._lesson(request):
             lesson.problems = found.problems
         return found.as_data()
 
@@ -89,11 +92,11 @@ class Lessons:
         passages = Quoted(f"result of {FUNCTION}", json.dumps(result.data, ensure_ascii=False))
         return replace(request, context=(*request.context, passages)), result.data.get("problems", [])
 
-    def check(self, ended: TurnEnded) -> "Report":
+    def check(self, request: Request, reply: str) -> "Report":
         from iris_voice.tutor.verify import verify
 
-        evidence = self._evidence.get(ended.request.thread.key, Evidence())
-        return verify(ended.text, evidence.passages, ended.request.text)
+        evidence = self._evidence.get(request.thread.key, Evidence())
+        return verify(reply, evidence.passages, request.text)
 
     async def _prepare(self, request: Request) -> Request:
         assistant = self._assistant
@@ -102,7 +105,7 @@ class Lessons:
         conversation = assistant.conversations.of(request.thread)
         if not conversation.last_reply:
             self._evidence.pop(request.thread.key, None)
-        lesson = self._lessons[request.id] = Lesson(sought=self._is_study(request.text))
+        lesson = self._lessons[request.thread.key] = Lesson(request.id, _is_study(request.text))
         # NotebookLM is slow and is Google's, so it gets only what is plainly meant for it.
         if not lesson.sought and not (request.thread.project and isinstance(self._setup.source, Folder)):
             return request
@@ -115,50 +118,52 @@ class Lessons:
         except IrisError as error:
             if lesson.sought:
                 raise
-            self._announce([str(error)])
+            lesson.problems = [str(error)]
             return request
 
-    def _is_study(self, text: str) -> bool:
-        if _STUDYING.search(text):
-            return True
-        if not _PLACE_WORD.search(text):
-            return False
-        from iris_voice.tutor.places import places_in
-
-        return bool(places_in(text)[0])
+    def _lesson(self, request: Request) -> Lesson | None:
+        lesson = self._lessons.get(request.thread.key)
+        return lesson if lesson and lesson.request_id == request.id else None
 
     def _watch(self, event: Event) -> None:
         match event:
-            case Called(request, function) if lesson := self._lessons.get(request.id):
+            case Called(request, function) if lesson := self._lesson(request):
                 lesson.sought |= function == FUNCTION
                 lesson.other_work |= function != FUNCTION
-            case ToolStarted(request) if lesson := self._lessons.get(request.id):
+            case ToolStarted(request) if lesson := self._lesson(request):
                 lesson.other_work = True
-            case TurnEnded(request) if lesson := self._lessons.pop(request.id, None):
-                if event.text and event.ending is not Ending.WITHDRAWN:
-                    self._review(event, lesson)
+            case TurnEnded(request, ending, reply) if reply and (lesson := self._lesson(request)):
+                for notice in self._review(request, reply, lesson, whole=ending is Ending.ANSWERED):
+                    self._assistant.events.publish(notice)
 
-    def _review(self, ended: TurnEnded, lesson: Lesson) -> None:
+    def _review(self, request: Request, reply: str, lesson: Lesson, *, whole: bool) -> Iterator[Notice]:
         """Other talk, such as a timer's name or a test's output, is not held to the sources."""
-        publish, whole = self._assistant.events.publish, ended.ending is Ending.ANSWERED
-        has_passages = lesson.supplied or ended.request.thread.key in self._evidence
-        cites = has_passages and MARKER.search(ended.text)
+        has_passages = lesson.supplied or request.thread.key in self._evidence
+        cites = has_passages and MARKER.search(reply)
         if cites or lesson.sought or (lesson.supplied and not lesson.other_work):
-            report = self.check(ended)
-            for source in report.sources:
-                publish(Notice(source))
+            report = self.check(request, reply)
+            yield from map(Notice, report.sources)
             if false := [flag.message for flag in report.flags if flag.kind != "uncited"]:
-                publish(Notice(" ".join(["Careful.", *false]), spoken=whole))
+                yield Notice(" ".join(["Careful.", *false]), spoken=whole)
             elif report.flags and lesson.sought and whole:
-                publish(Notice(report.flags[0].message))
-        self._announce(lesson.problems)
+                yield Notice(report.flags[0].message)
+        yield from self._untold(lesson.problems)
 
-    def _announce(self, problems: list[str]) -> None:
+    def _untold(self, problems: list[str]) -> Iterator[Notice]:
         """Each is told once. Of many files, only the number is spoken."""
         new = [problem for problem in problems if problem not in self._announced]
         self._announced.update(new)
-        publish, few = self._assistant.events.publish, len(new) <= 2
-        for problem in new:
-            publish(Notice(problem, spoken=few))
+        few = len(new) <= 2
+        yield from (Notice(problem, spoken=few) for problem in new)
         if not few:
-            publish(Notice(f"I couldn't fully read {len(new)} of your sources. Their names are shown.", True))
+            yield Notice(f"I couldn't fully read {len(new)} of your sources. Their names are shown.", True)
+
+
+def _is_study(text: str) -> bool:
+    if _STUDYING.search(text):
+        return True
+    if not _PLACE_WORD.search(text):
+        return False
+    from iris_voice.tutor.places import places_in  # Its patterns are slow to compile.
+
+    return bool(places_in(text)[0])
