@@ -21,6 +21,8 @@ class SlackProject(Section, frozen=True):
     permission_mode: Literal["manual", "acceptEdits", "auto"] = "manual"
     agent: str | None = None
     model: str | None = None
+    share_terminal_sessions: bool = False
+    """/resume lists what the owner did in Claude Code itself in this folder."""
 
 
 class SlackSettings(Section, frozen=True):

@@ -54,19 +54,19 @@ class SlackStore:
     def owed(self) -> dict[tuple[str, str], list[str]]:
         """The messages that got no whole answer, by channel and thread."""
         owed: dict[tuple[str, str], list[str]] = {}
-        for row in self._database.query("SELECT * FROM slack_messages WHERE owed ORDER BY at"):
+        for row in self._database.read("SELECT * FROM slack_messages WHERE owed ORDER BY at"):
             owed.setdefault((row["channel"], row["thread_ts"]), []).append(row["ts"])
         return owed
 
     def chat(self, channel: str, root: str) -> StoredChat | None:
-        rows = self._database.query(
+        rows = self._database.read(
             "SELECT * FROM slack_chats WHERE channel = ? AND root = ?", (channel, root)
         )
         return StoredChat(**rows[0]) if rows else None
 
     def chats(self, channel: str, limit: int) -> list[StoredChat]:
         """Newest first."""
-        rows = self._database.query(
+        rows = self._database.read(
             "SELECT * FROM slack_chats WHERE channel = ? ORDER BY root DESC LIMIT ?", (channel, limit)
         )
         return [StoredChat(**row) for row in rows]
@@ -76,7 +76,7 @@ class SlackStore:
 
     def exchanges(self, chat: StoredChat, limit: int) -> list[tuple[str, str, str]]:
         """The sender, words and reply of the last turns since it was cleared, in any folder, oldest first."""
-        rows = self._database.query(
+        rows = self._database.read(
             "SELECT sender, asked, reply FROM turns JOIN conversations c ON c.id = conversation_id"
             " WHERE c.thread = ? AND at >= ? ORDER BY turns.id DESC LIMIT ?",
             (chat.key, chat.cleared_at, limit),
@@ -89,7 +89,7 @@ class SlackStore:
 
     def sessions(self, folder: str | None) -> list[StoredSession]:
         """Every agent session that Iris has had in a folder, on any surface. One that moved has many rows."""
-        rows = self._database.query(
+        rows = self._database.read(
             # Beside max(), SQLite takes a bare column from the row that has the maximum.
             "SELECT s.session_id AS id, c.thread, c.agent, k.channel, k.starter, count(t.id) AS turns,"
             " coalesce(t.asked, '') AS last_asked, coalesce(max(t.at), c.started_at) AS at"

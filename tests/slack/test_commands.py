@@ -1,7 +1,11 @@
 import asyncio
+import json
+import re
+from uuid import uuid4
 
 import pytest
 
+from iris_voice.config.home import claude_home
 from iris_voice.config.slack import SlackProject
 from iris_voice.core.errors import IrisError
 from iris_voice.core.requests import Thread
@@ -133,3 +137,18 @@ async def test_cc_cannot_change_the_owner_s_settings(space):
         for text in ("/cc:config theme=light", "/cc: Settings\ntheme=light", "/cc:new-built-in"):
             assert "can't be run from Slack" in (await space.ask(rig, text))[1]
         assert not rig.prompts
+
+
+@pytest.mark.parametrize("shared", [False, True])
+async def test_the_owner_s_terminal_session_needs_its_whole_id_unless_they_are_shared(space, shared):
+    session, name = str(uuid4()), re.sub(r"[^A-Za-z0-9]", "-", str(space.project))
+    (folder := claude_home() / "projects" / name).mkdir(parents=True)
+    row = {"type": "user", "cwd": str(space.project), "message": {"role": "user", "content": "My salary"}}
+    (folder / f"{session}.jsonl").write_text(json.dumps(row))
+    async with space.iris(share_terminal_sessions=shared) as rig:
+        root, listed = await space.ask(rig, "/resume")
+        assert ("My salary" in listed) is (session in listed) is shared
+        assert ("Resumed" in (await space.ask(rig, f"/resume {session[:-1]}", root))[1]) is shared
+        await space.ask(rig, f"/resume {session}", root)
+        await space.ask(rig, "Go on", root)
+        assert rig.agents[0].spec.session_id == session

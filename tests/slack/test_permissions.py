@@ -4,6 +4,7 @@ from iris_voice.cli import main
 from iris_voice.core.agent import ToolUse
 from iris_voice.core.events import ToolEnded
 from iris_voice.runtime.confirmations import REMOTE_TIMEOUT_S
+from iris_voice.runtime.conversations import MAX_PROCESSES
 from tests.support.rig import until
 from tests.support.slack import ANN, BOB
 
@@ -87,3 +88,30 @@ async def test_the_project_s_authority_holds_after_a_switch(space, monkeypatch):
         root, _ = await space.ask(rig, "/switch api")
         assert "Guard refused" in (await space.ask(rig, "Push", root))[1]
         assert not ran(rig)
+
+
+async def test_open_questions_keep_nobody_else_waiting_and_each_press_still_counts(space):
+    slack = space.slack
+
+    def reply(prompt):
+        return "Free." if "Hello" in prompt else [bash("ls"), bash("ls"), "Done."]
+
+    async def question_in(root):
+        return (await until(lambda: [each for each in slack.messages(root) if each.buttons]))[0]
+
+    async with space.iris(reply) as rig:
+        roots = []
+        for _ in range(MAX_PROCESSES + 1):
+            roots.append(slack.mention("List"))
+            await question_in(roots[-1])
+        await space.sees(slack.mention("Hello"), "Free.")
+        assert sum(not agent.closed for agent in rig.agents) <= MAX_PROCESSES and not ran(rig)
+        slack.mention("/stop", roots[-2])
+        await space.sees(roots[-2], "Nothing is running")
+        first = await question_in(roots[-1])
+        slack.press(first, first.buttons[0])
+        await until(lambda: not first.buttons)
+        second = await question_in(roots[-1])
+        slack.press(second, second.buttons[1])
+        await space.sees(roots[-1], "Stopped.")
+        assert ran(rig) == ["ls"] and "Allowed by" in first.text and "Denied by" in second.text

@@ -6,17 +6,17 @@
         slack.texts(root)
 
 It runs on its own thread. Rates are stricter than Slack's, which allows short bursts. Every call that it
-refuses is listed in `refused`.
+refuses is listed in `refused`. An event that was not acknowledged is sent again on the next socket.
 """
 
 import asyncio
-import itertools
 import json
 import math
 import re
 import threading
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from uuid import uuid4
 
@@ -29,6 +29,11 @@ BOT, TEAM, CHANNEL, ANN, BOB = "UBOT", "T1", "C1", "UANN", "UBOB"
 _NEEDS = {"chat": "chat:write", "files": "files:write", "users": "users:read"}
 _PING = re.compile(r"<[!@][^>]*>")
 _BARE_PING = re.compile(r"@(channel|here|everyone)\b")
+
+
+def _stored(text):
+    """Slack gives a message back with its addresses linked and its emoji named."""
+    return re.sub(r"\b\w+\.com\b", r"<http://\g<0>|\g<0>>", text).replace("🍵", ":tea:")
 
 
 class Refusal(Exception):
@@ -59,14 +64,17 @@ class StandInSlack:
         self.clock = clock
         self.scopes = list(SCOPES)
         self.posted, self.whispers, self.uploads, self.pings, self.refused = [], [], [], [], []
-        self.said, self.unacknowledged, self.sockets, self.downloads = [], set(), [], []
+        self.said, self.unacknowledged, self.sockets, self.downloads = [], {}, [], []
         self.failures = defaultdict(list)
         """Refusals to give, by method, before it works again."""
+        self.mishaps = defaultdict(list)
+        """By method, calls that take effect and then fail: a Refusal, or an Event to stall until."""
         self.down = False
         self.connections = 0
         self._tickets, self._files = set(), {}
         self._calls = defaultdict(list)
-        self._numbers = itertools.count(1)
+        self._epoch, self._last_us = time.time() - clock(), 0
+        self._stamping = threading.Lock()
 
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
@@ -153,12 +161,19 @@ class StandInSlack:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result(30)
 
     def _ts(self):
-        return f"1700000000.{next(self._numbers):06}"
+        with self._stamping:
+            self._last_us = max(self._last_us + 1, round((self._epoch + self.clock()) * 1e6))
+            return f"{self._last_us / 1e6:.6f}"
 
     def _send(self, kind, payload):
         envelope = {"type": kind, "envelope_id": uuid4().hex, "payload": payload}
-        self.unacknowledged.add(envelope["envelope_id"])
-        self._run(self.sockets[-1][0].send_json(envelope))
+        self._run(self._offer(envelope))
+
+    async def _offer(self, envelope):
+        self.unacknowledged[envelope["envelope_id"]] = envelope
+        for socket, _ in self.sockets[-1:]:
+            with suppress(ConnectionError):
+                await socket.send_json(envelope)
 
     async def _start(self):
         app = web.Application(client_max_size=100_000_000)
@@ -180,9 +195,11 @@ class StandInSlack:
         await socket.send_json({"type": "hello", "num_connections": len(self.sockets) + 1})
         self.sockets.append((socket, request.transport))
         self.connections += 1
+        for envelope in list(self.unacknowledged.values()):
+            await self._offer(envelope)
         async for message in socket:
             if message.type is WSMsgType.TEXT:
-                self.unacknowledged.discard(message.json()["envelope_id"])
+                self.unacknowledged.pop(message.json()["envelope_id"], None)
         self.sockets = [each for each in self.sockets if each[0] is not socket]
         return socket
 
@@ -210,6 +227,11 @@ class StandInSlack:
             if self.failures[method]:
                 raise self.failures[method].pop(0)
             answer = getattr(self, "_" + method.replace(".", "_").lower())({**request.query, **given})
+            if self.mishaps[method]:
+                if isinstance(mishap := self.mishaps[method].pop(0), Refusal):
+                    raise mishap
+                while not mishap.is_set():
+                    await asyncio.sleep(0.01)
         except Refusal as refusal:
             self.refused.append((method, refusal.body["error"]))
             return web.json_response(refusal.body, status=refusal.status, headers=refusal.headers)
@@ -250,9 +272,18 @@ class StandInSlack:
         return {"user": {"real_name": given["user"][1:].title()}}
 
     def _conversations_replies(self, given):
-        return {
-            "messages": [each for each in self.said if given["ts"] in (each["ts"], each.get("thread_ts"))]
-        }
+        said = [each for each in self.said if given["ts"] in (each["ts"], each.get("thread_ts"))]
+        return self._history(said, given["ts"], given)
+
+    def _conversations_history(self, given):
+        said = [each for each in self.said if each["channel"] == given["channel"] and "thread_ts" not in each]
+        return self._history(said, given["channel"], given)
+
+    def _history(self, said, where, given):
+        hers = [{"user": BOT, "ts": each.ts, "text": _stored(each.text)} for each in self.messages(where)]
+        oldest, latest = float(given.get("oldest", 0)), float(given.get("latest", "inf"))
+        found = [each for each in said + hers if each["ts"] == where or oldest < float(each["ts"]) < latest]
+        return {"messages": sorted(found, key=lambda each: float(each["ts"]))}
 
     def _chat_postmessage(self, given):
         self._limit(given["channel"], 1, 1)

@@ -27,12 +27,13 @@ def checks(settings: Settings) -> Iterator[Check]:
 async def _connect(settings: Settings) -> list[Check]:
     """Asks for a socket but opens none, which would take events away from a running copy."""
     from iris_voice.runtime.clock import SystemClock
-    from iris_voice.surfaces.slack.api import open_api, scope_advice
+    from iris_voice.surfaces.slack.api import open_api
+    from iris_voice.surfaces.slack.failures import scope_advice
     from iris_voice.surfaces.slack.routes import load_projects
     from iris_voice.surfaces.slack.surface import NOBODY, is_closed_to_all
 
     async with open_api(settings.slack, SystemClock()) as api:
-        projects = load_projects(settings.slack)
+        projects = load_projects(settings)
         me = await api.identify()
         await api.socket_url()
     names = ", ".join(f"{each.settings.name} ({each.settings.permission_mode})" for each in projects)

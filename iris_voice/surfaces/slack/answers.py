@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from iris_voice.core.errors import IrisError
 from iris_voice.core.events import Ending
@@ -58,18 +59,17 @@ class Answers:
         if folders := chat.folders:
             with suppress(IrisError):  # A project that can't be written to can still be asked about.
                 await asyncio.to_thread(folders.waiting)
-        reply = Reply(
-            *(self._api, self._questions, self._assistant.clock, message.place),
-            may_answer=lambda user: chat.project.may_approve(user, message.user),
-        )
         style = as_code if command and command.name == "summary" else from_markdown
-        ended = await reply.deliver(self._assistant.submit(request), style)
-        if request.raw and ended.ending is Ending.SILENT:
+        may_answer = partial(chat.project.may_approve, asker=message.user)
+        reply = Reply(self._assistant, self._api, self._questions, message.place, style, may_answer)
+        ending = await reply.deliver(request, stopped)
+        whole = ending in (Ending.ANSWERED, Ending.SILENT)
+        if request.raw and ending is Ending.SILENT:
             await self._api.say(message.place, "Done.")
-        if chat.stored.carries and not request.raw and ended.ending in (Ending.ANSWERED, Ending.SILENT):
+        if chat.stored.carries and not request.raw and whole:
             await self._chats.save(Chat(chat.project, replace(chat.stored, carries=False)))
         if folders and folders.path.exists():
-            if ended.ending in (Ending.ANSWERED, Ending.SILENT):
+            if whole:
                 await self._files.send(folders, message.place)
             await asyncio.to_thread(folders.tidy)
 
@@ -79,7 +79,7 @@ class Answers:
         sender = Sender(Role.GUEST, f"slack:{message.user}", await self._api.name_of(message.user))
         request = Request(message.text, sender, chat.thread, "slack", message.place.outlet)
         if command and command.name == "cc":
-            is_claude = (chat.thread.agent or self._assistant.settings.agent) == "claude"
+            is_claude = chat.project.agent == "claude"
             if is_claude and chat.folder and (root := chat.project.folder):
                 text = await asyncio.to_thread(claude_command, command.argument, chat.folder, root)
                 return replace(request, text=text, raw=True)

@@ -55,9 +55,6 @@ class Commands:
         self._assistant, self._chats, self._store = assistant, chats, store
         self._ports = ports
 
-    def _agent(self, chat: Chat) -> str:
-        return chat.project.settings.agent or self._assistant.settings.agent
-
     async def run(self, command: Command, chat: Chat) -> str:
         # The last turn may still be on its way to the disk, and belongs to the conversation as it was.
         await self._assistant.pipeline.saving.finish()
@@ -89,7 +86,7 @@ class Commands:
             [
                 f"Project: {settings.name}",
                 f"Folder: {f'`{chat.folder}`' if chat.folder else 'none, so the agent has no tools'}",
-                f"Agent: {self._agent(chat)}, {self._state(chat.stored)}",
+                f"Agent: {chat.project.agent}, {self._state(chat.stored)}",
                 f"Permission mode: {settings.permission_mode}",
                 f"Session: {f'`{conversation.session_id}`' if conversation.session_id else 'none yet'}",
             ]
@@ -121,7 +118,7 @@ class Commands:
         return f"Now working in `{moved.folder}`. The conversation carries over; `/clear` drops it."
 
     async def _resume(self, chat: Chat, wanted: str) -> str:
-        sessions = await asyncio.to_thread(self._resumable, chat)
+        sessions = await asyncio.to_thread(self._resumable, chat, wanted)
         if not wanted:
             listed = [_described(session) for session in sessions[:_MAX_LISTED]]
             return (
@@ -135,11 +132,13 @@ class Commands:
         await self._start_again(chat, found[0].id)
         return f"Resumed `{found[0].id}`."
 
-    def _resumable(self, chat: Chat) -> list[Session]:
-        agent = self._agent(chat)
+    def _resumable(self, chat: Chat, wanted: str) -> list[Session]:
+        """The owner hands over a session from the terminal by giving its whole ID, which can't be guessed."""
         stored = self._store.sessions(str(chat.folder) if chat.folder else None)
-        found = self._ports.claude_sessions(chat.folder) if chat.folder and agent == "claude" else []
-        return resumable(chat.stored, agent, stored, found)
+        shared, found = chat.project.settings.share_terminal_sessions, []
+        if chat.folder and chat.project.agent == "claude" and (shared or wanted):
+            found = [each for each in self._ports.claude_sessions(chat.folder) if shared or each.id == wanted]
+        return resumable(chat.stored, chat.project.agent, stored, found)
 
     async def _release(self, session: Session, chat: Chat) -> None:
         """Two threads that wrote to one session would each be answered with the other's words."""

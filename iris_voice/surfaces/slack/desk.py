@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -28,6 +29,7 @@ MAX_WAITING = 20
 """Messages in one conversation."""
 MAX_TASKS = 2_000
 """Past this, a flood is dropped unanswered: even refusals would queue for half an hour."""
+_STORE_RETRY_S = 5.0
 _AT_ONCE = ("help", "status", "sessions")
 _BROKEN = ":warning: Something went wrong inside me. The log has the details."
 _UNANSWERED = "I was shut down before I finished answering here. Please send that again."
@@ -54,6 +56,8 @@ class Desk:
         self._open = 0
         self._admitting = asyncio.Lock()
         self._lines: dict[str, _Line] = {}
+        self._turned_away: deque[str] = deque(maxlen=MAX_TASKS)
+        """The `ts` of messages that could not be stored. Each may arrive again."""
 
     async def open(self) -> None:
         """Own up to whatever the last run left unanswered."""
@@ -64,50 +68,67 @@ class Desk:
     async def close(self) -> None:
         await self._tasks.cancel()
 
-    def receive(self, arrival: Message | Press) -> None:
+    async def receive(self, arrival: Message | Press) -> None:
+        """Return once a message is stored, after which not even a kill can lose it unnoticed."""
         if self._open >= MAX_TASKS:
             log.warning("Slack is sending more than can be answered, so a message was dropped")
         elif isinstance(arrival, Press):
             self._spawn(self._questions.press(arrival))
         elif project := route(self._projects, arrival):
-            self._spawn(self._take(arrival, project))
+            await asyncio.wait([self._spawn(self._admit(arrival, project))])
         elif arrival.direct or arrival.mentioned:
             log.info("No Slack project allows user %s in %s", arrival.user, arrival.place.channel)
 
-    async def _take(self, message: Message, project: Project) -> None:
-        place = message.place
+    async def _admit(self, message: Message, project: Project) -> None:
+        place, now = message.place, self._assistant.clock.now()
         async with self._admitting:
             chat = await self._chats.find(message, project)
-            if not (chat or message.direct or message.mentioned):
-                return
-            now = self._assistant.clock.now()
-            if not await asyncio.to_thread(self._store.take, place.channel, message.ts, place.thread_ts, now):
+            if not (chat or message.direct or message.mentioned) or message.ts in self._turned_away:
                 return
             joins = not chat and message.root not in ("", message.ts)
-            chat = chat or await self._chats.begin(message, project)
+            try:
+                if await asyncio.to_thread(self._store.take, place.channel, message.ts, place.thread_ts, now):
+                    self._spawn(
+                        self._answer(message, chat or await self._chats.begin(message, project), joins)
+                    )
+            except IrisError as error:
+                self._turned_away.append(message.ts)
+                self._spawn(self._api.say(place, f":warning: {error} Please send that again later."))
+                raise
+
+    async def _answer(self, message: Message, chat: Chat, joins: bool) -> None:
         try:
             await self._handle(message, chat, joins)
         except IrisError as error:
-            await self._reported(self._api.say(place, f":warning: {error}"))
+            await self._reported(self._api.say(message.place, f":warning: {error}"))
         except Exception:
             log.exception("A Slack message could not be answered")
-            await self._reported(self._api.say(place, _BROKEN))
-        await asyncio.to_thread(self._store.settle, place.channel, message.ts)
+            await self._reported(self._api.say(message.place, _BROKEN))
+        await self._settle(message.place, message.ts)
         await self._warm()
+
+    async def _settle(self, place: Place, ts: str) -> None:
+        """A message that is left owed gets an apology at the next start, so this waits for the store."""
+        while True:
+            try:
+                return await asyncio.to_thread(self._store.settle, place.channel, ts)
+            except IrisError:
+                await self._assistant.clock.sleep(_STORE_RETRY_S)
 
     async def _handle(self, message: Message, chat: Chat, joins: bool) -> None:
         command = parse_command(message.text)
         if command and command.name in _AT_ONCE:
             return await self._api.say(message.place, await self._commands.run(command, chat))
-        asking = any(
-            each.request.thread.key == chat.stored.key for each in self._assistant.confirmations.pending
-        )
+        confirmations = self._assistant.confirmations
+        asking = [each for each in confirmations.pending if each.request.thread.key == chat.stored.key]
         if asking and not command and parse_answer(message.text) is not None:
             return await self._api.say(message.place, "Please answer with the Allow or Deny button.")
         line = self._lines.setdefault(chat.stored.key, _Line())
         if command and command.name in ("stop", "restart"):
             line.stops += 1
             self._assistant.stop(chat.thread)
+            for each in asking:  # One that was put off has no turn to stop.
+                confirmations.answer(each.id, False)
         elif line.length >= MAX_WAITING:
             raise IrisError(f"{MAX_WAITING} messages are already waiting here. Send this one again later.")
         stops, line.length = line.stops, line.length + 1
@@ -131,20 +152,21 @@ class Desk:
             await self._api.say(message.place, await self._commands.run(command, chat))
 
     async def _apologise(self, place: Place, stamps: list[str]) -> None:
-        await self._reported(self._api.say(place, _UNANSWERED))
+        await self._reported(self._api.say(place, _UNANSWERED, unless_since=max(map(float, stamps))))
         for ts in stamps:
-            await asyncio.to_thread(self._store.settle, place.channel, ts)
+            await self._settle(place, ts)
 
     async def _warm(self) -> None:
         """Not while so much is going on that a spare process would take the place of one in use."""
         if self._assistant.settings.slack.keep_warm and len(self._lines) <= 1:
             await self._chats.warm()
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         self._open += 1
         task = self._tasks.spawn(self._reported(work))
         task.set_name("slack")
         task.add_done_callback(lambda _: self._ended(work))
+        return task
 
     def _ended(self, work: Coroutine[Any, Any, None]) -> None:
         self._open -= 1

@@ -37,8 +37,9 @@ class Draft:
         self._changed.set()
 
     def finish(self, footer: str = "") -> None:
-        self.note(footer)
-        self._finished.set()
+        if not self._finished.is_set():
+            self.note(footer)
+            self._finished.set()
 
     async def show(self) -> None:
         """Return once the finished text is in Slack."""

@@ -1,7 +1,7 @@
 """Keeps a socket to Slack open, and passes on what arrives."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,8 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
 from iris_voice.runtime.clock import Clock
-from iris_voice.surfaces.slack.api import Api, Unavailable
+from iris_voice.surfaces.slack.api import Api
+from iris_voice.surfaces.slack.failures import Unavailable
 from iris_voice.surfaces.slack.incoming import Identity, Message, Press, parse_message, parse_press
 
 _PING_S = 5.0
@@ -19,6 +20,9 @@ _LOOK_S = 0.25
 _CONNECT_S = 20.0
 _CLOSE_S = 2.0
 _MAX_PAUSE_S = 60.0
+
+Receive = Callable[[Message | Press], Awaitable[None]]
+"""A message is acknowledged once this returns. Until then, Slack will send it again."""
 
 
 class Link:
@@ -29,7 +33,7 @@ class Link:
         api: Api,
         me: Identity,
         clock: Clock,
-        receive: Callable[[Message | Press], None],
+        receive: Receive,
         notify: Callable[[str], None],
     ) -> None:
         self._api, self._me, self._clock, self._notify = api, me, clock, notify
@@ -86,7 +90,7 @@ async def _is_renewed(renewing: asyncio.Lock) -> bool:
         return True
 
 
-def _bolt_app(api: Api, me: Identity, receive: Callable[[Message | Press], None]) -> AsyncApp:
+def _bolt_app(api: Api, me: Identity, receive: Receive) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         return AuthorizeResult(
             enterprise_id=None, team_id=me.team_id, bot_id=me.bot_id, bot_user_id=me.user_id
@@ -94,11 +98,11 @@ def _bolt_app(api: Api, me: Identity, receive: Callable[[Message | Press], None]
 
     async def on_message(body: dict[str, Any]) -> None:
         if message := parse_message(body, me):
-            receive(message)
+            await receive(message)
 
     async def on_press(ack: AsyncAck, body: dict[str, Any]) -> None:
         await ack()
-        receive(parse_press(body))
+        await receive(parse_press(body))
 
     client = AsyncWebClient(base_url=api.client.base_url)
     app = AsyncApp(name="iris", client=client, authorize=authorize, process_before_response=True)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from iris_voice.config.slack import SlackProject, SlackSettings
+from iris_voice.config.settings import Settings
+from iris_voice.config.slack import SlackProject
 from iris_voice.core.errors import IrisError
 from iris_voice.surfaces.slack.incoming import Message
 
@@ -14,16 +15,17 @@ from iris_voice.surfaces.slack.incoming import Message
 class Project:
     settings: SlackProject
     folder: Path | None
+    agent: str
 
     def may_approve(self, user: str, asker: str) -> bool:
         """Where users are named, only they decide. Elsewhere it is for whoever asked."""
         return user in (self.settings.allow_users or (asker,))
 
 
-def load_projects(settings: SlackSettings) -> list[Project]:
-    if not settings.projects:
+def load_projects(settings: Settings) -> list[Project]:
+    if not settings.slack.projects:
         raise IrisError("Slack has no project. Add [[slack.projects]] to config.toml: see docs/slack.md.")
-    return [_project(each) for each in settings.projects]
+    return [_project(each, each.agent or settings.agent) for each in settings.slack.projects]
 
 
 def route(projects: Sequence[Project], message: Message) -> Project | None:
@@ -36,7 +38,7 @@ def route(projects: Sequence[Project], message: Message) -> Project | None:
     return None
 
 
-def _project(settings: SlackProject) -> Project:
+def _project(settings: SlackProject, agent: str) -> Project:
     where = f'Slack project "{settings.name}"'
     lists = (("allow_channels", "CG", "C0123ABCDEF"), ("allow_users", "UW", "U0123ABCDEF"))
     for key, initials, example in lists:
@@ -44,8 +46,8 @@ def _project(settings: SlackProject) -> Project:
             if not re.fullmatch(rf"[{initials}][A-Z0-9_]+", entry):
                 raise IrisError(f'{where}: {key} takes IDs such as {example}, not "{entry}".')
     if settings.work_dir is None:
-        return Project(settings, None)
+        return Project(settings, None, agent)
     folder = Path(settings.work_dir).expanduser().resolve()
     if not folder.is_dir():
         raise IrisError(f"{where}: its work_dir, {settings.work_dir}, is not a folder.")
-    return Project(settings, folder)
+    return Project(settings, folder, agent)

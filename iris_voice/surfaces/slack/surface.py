@@ -12,8 +12,9 @@ from iris_voice.core.events import Notice
 from iris_voice.core.timers import Timer
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.store.claim import Claim
-from iris_voice.surfaces.slack.api import Api, open_api, scope_advice
+from iris_voice.surfaces.slack.api import CLOCK_SKEW_S, Api, open_api
 from iris_voice.surfaces.slack.desk import Desk
+from iris_voice.surfaces.slack.failures import scope_advice
 from iris_voice.surfaces.slack.incoming import Place
 from iris_voice.surfaces.slack.link import Link
 from iris_voice.surfaces.slack.ports import Ports
@@ -34,7 +35,7 @@ async def serve(assistant: Assistant, ports: Ports) -> None:
         assistant.events.publish(Notice(text))
 
     async with open_api(settings, assistant.clock) as api:
-        projects = load_projects(settings)
+        projects = load_projects(assistant.settings)
         for folder in filter(None, (project.folder for project in projects)):
             ports.ensure_authority(folder)
         me = await api.identify()
@@ -54,7 +55,9 @@ async def serve(assistant: Assistant, ports: Ports) -> None:
 
 
 async def _deliver(api: Api, address: str, timer: Timer) -> None:
-    await api.say(Place(*address.split("/")), f":alarm_clock: {timer.announcement}")
+    """A timer stays stored until after its post, so a run that was killed in between may have sent it."""
+    place, text = Place(*address.split("/")), f":alarm_clock: {timer.announcement}"
+    await api.say(place, text, unless_since=timer.due_at - CLOCK_SKEW_S)
 
 
 @contextmanager
