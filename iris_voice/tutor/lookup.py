@@ -19,12 +19,14 @@ _NO_TOPIC = re.compile(
     r"|key|points|ideas|hey|now|help|few|again)\b"
 )
 _WHOLE = re.compile(r"\b(?:quiz me|test me|summari[sz]e|summary|review|revise)\b")
+_FORMULA = re.compile(r"\b[A-Z]{1,4}\d+\b")
+"""CH4 is methane. An underscore before it hides it from `places_in`, and is nothing to the index."""
 _LISTED_FILES = 10
 
 
 def look_up(index: SourceIndex, question: str) -> tuple[list[Passage], list[str]]:
     """Return passages, with notes on what they leave out."""
-    places, rest = places_in(question)
+    places, rest = places_in(_FORMULA.sub(r"_\g<0>", question))
     topic = key_terms(_NO_TOPIC.sub(" ", rest))
     named = _named_files(index, rest)
     if places:
@@ -34,16 +36,24 @@ def look_up(index: SourceIndex, question: str) -> tuple[list[Passage], list[str]
     in_names = {word for name in named for word in _name_words(name)}
     beyond_name = [term for term in topic if not (named and in_names.issuperset(_name_words(term)))]
     notes: list[str] = []
+    whole = _WHOLE.search(rest)
     if places:
         spots = _locate(index, places, named, notes)
-    elif _WHOLE.search(rest) and not beyond_name:
-        spots = [spot for name in named or index.files() for spot in index.in_file(name)]
+        # The "section 230" of a law, or "week 12" of a pregnancy, is a subject and no place in the book.
+        subjects = [] if spots or whole else [str(place) for place in places if index.scores([str(place)])]
+        terms = beyond_name + subjects
     else:
-        spots = []
-    if spots:
-        return _passages(index, _within_budget(index, _pages(spots), beyond_name, notes)), notes
-    best = best_pages(index, question, beyond_name if places else key_terms(question))[:FOUND_PAGES]
-    return _passages(index, [index.on_page(*page) for page in best]), notes
+        files = (named or index.files()) if whole and not beyond_name else ()
+        spots, terms = [spot for name in files for spot in index.in_file(name)], key_terms(question)
+    pages = _within_budget(index, _pages(spots), beyond_name, notes)
+    if not spots or (beyond_name and not whole and not index.scores(beyond_name, spots)):
+        best = [index.on_page(*page) for page in best_pages(index, question, terms)[:FOUND_PAGES]]
+        inside = {spot.id for spot in spots}
+        others = [page for page in best if inside.isdisjoint(spot.id for spot in page)]
+        if spots and others:
+            notes.append("That place has none of the other words, so pages from elsewhere follow its own.")
+        pages += others
+    return _passages(index, pages), notes
 
 
 def _locate(

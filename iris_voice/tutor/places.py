@@ -9,7 +9,7 @@ MAX_PLACES = 40
 _KINDS = {
     "chapter": "chapters?|chap|ch",
     "section": "(?:sub)?sections?|sect?|§",
-    "page": r"pages?|pg|pp?(?!\d)",
+    "page": r"pages?|pg|(?<!-)pp?(?!\d)",
     "lecture": "lectures?|lec",
     "appendix": "appendix|appendices",
     **{kind: f"{kind}s?" for kind in ("part", "unit", "lesson", "week", "module", "slide")},

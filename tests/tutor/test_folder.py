@@ -77,6 +77,20 @@ def test_sections_and_missing_places(shelf):
     assert CELLS in shelf.text("quiz me")
 
 
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is CH4?", "Marshes give off CH4."),
+        ("What does section 230 say?", "Hosts are shielded by Section 230."),
+        ("Why run ssh -p 2?", "With ssh, -p gives the port."),
+        ("What does chapter 1 say about marshes?", "Marshes give off CH4."),
+    ],
+)
+def test_a_seeming_place_does_not_hide_the_answer(shelf, question, answer):
+    book = pdf([*PAGES, "Chapter 4\nOther things"])
+    assert answer in shelf.text(question, {"bio.pdf": book, "notes.txt": answer})
+
+
 def test_a_page_is_the_printed_one(shelf):
     [page] = shelf.find("what is on page two?", {"bio.pdf": pdf(PAGES, front_pages=1)}).passages.values()
     assert GENES in page.text and page.citation == "bio.pdf, p. 2 (PDF page 3), Chapter 2"
