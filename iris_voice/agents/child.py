@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from iris_voice.core.client import CLIENT_ENV
 from iris_voice.core.errors import IrisError
-from iris_voice.core.text import printable
+from iris_voice.core.text import one_line
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,9 @@ Json = dict[str, Any]
 
 MAX_LINE_BYTES = 128 * 1024 * 1024
 _EXIT_S = 2.0
-_LOW_PRIORITY = 5
+_GIVING_WAY = 10
+"""Niceness for a tenth of a share. Lower still, a guest would starve when other programs fill the cores."""
+_AUTOGROUP_RETRY_S = 0.1
 _STDERR_BYTES = 4096
 
 # An agent in the middle of a turn ignores the end of its input, and macOS has no parent-death signal.
@@ -36,15 +38,15 @@ class Exited(IrisError):
 
 def locate(command: Sequence[str], remedy: str) -> list[str]:
     """Return the command with its program's full path, so that a project's folder cannot supply one."""
-    program = shutil.which(Path(command[0]).expanduser())
+    program = shutil.which(os.path.expanduser(command[0]))  # noqa: PTH111  Path raises on "~nobody".
     if program is None:
         raise IrisError(f"The {command[0]} program was not found. {remedy}")
     return [str(Path(program).absolute()), *command[1:]]
 
 
-def one_line(text: str) -> str:
+def sayable(complaint: str) -> str:
     """Another program's complaint, short enough to be said aloud."""
-    return " ".join(printable(text).split())[:300]
+    return one_line(complaint)[:300]
 
 
 class Child:
@@ -74,7 +76,7 @@ class Child:
                 stdin=PIPE, stdout=PIPE, stderr=PIPE,
             )  # fmt: skip
         except (OSError, ValueError) as error:
-            raise IrisError(f"{name} could not be started: {one_line(str(error))}.") from error
+            raise IrisError(f"{name} could not be started: {sayable(str(error))}.") from error
         try:
             watcher = await asyncio.create_subprocess_exec(
                 "/bin/sh", "-c", _WATCHER, str(process.pid), cwd="/", env={}, start_new_session=True,
@@ -93,9 +95,18 @@ class Child:
     def give_way(self) -> None:
         """Leave the processor to the voice loop whenever both want it."""
         with suppress(OSError):
-            os.setpriority(os.PRIO_PGRP, self._process.pid, _LOW_PRIORITY)
-            # Linux shares the processor between sessions first, and this process has its own.
-            Path(f"/proc/{self._process.pid}/autogroup").write_text(str(_LOW_PRIORITY))
+            os.setpriority(os.PRIO_PGRP, self._process.pid, os.nice(0) + _GIVING_WAY)
+        self._lower_session()
+
+    def _lower_session(self) -> None:
+        """Linux shares the processor between sessions first, and this process has its own."""
+        if not self.alive:
+            return
+        with suppress(OSError):
+            try:
+                Path(f"/proc/{self._process.pid}/autogroup").write_text(str(_GIVING_WAY))
+            except BlockingIOError:  # The kernel takes one such change in each tenth of a second.
+                asyncio.get_running_loop().call_later(_AUTOGROUP_RETRY_S, self._lower_session)
 
     def send(self, message: Json) -> None:
         if self.alive and not self.stdin.is_closing():
@@ -117,7 +128,7 @@ class Child:
         lines = self._stderr.decode(errors="replace").strip().splitlines()
         if (self._process.returncode or 0) > 0 and lines:
             cause = next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])
-            return Exited(f"{self.name} stopped: {one_line(cause)}")
+            return Exited(f"{self.name} stopped: {sayable(cause)}")
         return Exited(f"{self.name} stopped unexpectedly. Please ask again.")
 
     async def close(self) -> None:

@@ -3,23 +3,19 @@
 import asyncio
 import logging
 from abc import abstractmethod
-from collections.abc import Coroutine
 from typing import Any
 from uuid import uuid4
 
 from iris_voice.agents.child import Child, Exited, Json
 from iris_voice.agents.resident import Link
-from iris_voice.agents.turn import Turn
 
 log = logging.getLogger(__name__)
 
 
 class LineLink(Link):
-    def __init__(self, child: Child) -> None:
-        self.child = child
-        self.turn: Turn | None = None
+    def __init__(self, child: Child, session_id: str) -> None:
+        super().__init__(child, session_id)
         self._answers: dict[str, asyncio.Future[Json]] = {}
-        self._errands: set[asyncio.Task[None]] = set()
         self._reader = asyncio.create_task(self._read())
 
     @abstractmethod
@@ -45,17 +41,9 @@ class LineLink(Link):
         if (future := self._answers.get(request_id)) and not future.done():
             future.set_result(answer)
 
-    def run_errand(self, errand: Coroutine[Any, Any, None]) -> None:
-        """Answer one of the agent's own requests without holding up its other lines."""
-        task = asyncio.create_task(errand)
-        self._errands.add(task)
-        task.add_done_callback(self._errands.discard)
-
     async def close(self) -> None:
-        await self.child.close()
-        for errand in self._errands:
-            errand.cancel()
-        await asyncio.wait([self._reader, *self._errands], timeout=1)
+        await super().close()
+        await asyncio.wait([self._reader], timeout=1)
 
     async def _read(self) -> Exited:
         try:

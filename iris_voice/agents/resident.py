@@ -5,10 +5,11 @@ import logging
 import re
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
 from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+from uuid import uuid4
 
 from iris_voice.agents.child import Child, Exited
 from iris_voice.agents.turn import Turn
@@ -35,14 +36,31 @@ def working_folder(spec: AgentSpec) -> Path:
     return folder
 
 
+def resumed_or_new(session_id: str | None) -> str:
+    """An id to start a program with. It would take any other text for a name or a file."""
+    return session_id if session_id and SESSION_ID.fullmatch(session_id) else str(uuid4())
+
+
 class Link(ABC):
     """One run of an agent's process, in that agent's protocol. It carries one turn at a time."""
 
-    child: Child
-    session_id: str | None = None
-    stale: bool = False
-    """The next turn needs a new process."""
-    start_limit_s: float = START_LIMIT_S
+    def __init__(self, child: Child, session_id: str) -> None:
+        self.child, self.session_id = child, session_id
+        self.turn: Turn | None = None
+        self.stale = False
+        """The next turn needs a new process."""
+        self.start_limit_s = START_LIMIT_S
+        self._errands: set[asyncio.Task[None]] = set()
+
+    @property
+    def open_turn(self) -> Turn | None:
+        return self.turn if self.turn and not self.turn.ended.is_set() else None
+
+    def run_errand(self, errand: Coroutine[Any, Any, None]) -> None:
+        """Do something without holding up the agent's other lines, for as long as the link is open."""
+        task = asyncio.create_task(errand)
+        self._errands.add(task)
+        task.add_done_callback(self._errands.discard)
 
     @abstractmethod
     async def open(self) -> None:
@@ -59,8 +77,11 @@ class Link(ABC):
     async def withdraw(self, turn: Turn) -> bool:
         """Take an ended turn out of the conversation."""
 
-    @abstractmethod
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        await self.child.close()
+        for errand in self._errands:
+            errand.cancel()
+        await asyncio.gather(*self._errands, return_exceptions=True)
 
 
 Launch = Callable[[str | None], Awaitable[Link]]
@@ -84,7 +105,7 @@ class ResidentAgent:
     def session_id(self) -> str | None:
         if not self._spec.saved:
             return None
-        return (self._link.session_id if self._link else None) or self._session_id
+        return self._link.session_id if self._link and self._link.turn else self._session_id
 
     async def start(self) -> None:
         await self._in_order(self._connect)
@@ -163,6 +184,7 @@ class ResidentAgent:
         if not turn.stopped:
             self._sent = turn
             link.begin(turn)
+            self._spec.prompted()
 
     async def _settle(self) -> None:
         """Wait for an interrupted turn to end, so that none of it reaches the next."""

@@ -2,7 +2,7 @@
 
 import re
 
-from iris_voice.agents.child import one_line
+from iris_voice.agents.child import sayable
 from iris_voice.agents.turn import Failed
 
 _JSON_ERROR = re.compile(r"""\{.*?["']message["']: ?(["'])(.*?)(?<!\\)\1.*""", re.DOTALL)
@@ -16,4 +16,4 @@ def as_message(text: str) -> str:
 def could_not_answer(name: str, error: str) -> Failed:
     """A provider's error, which is often a status and some JSON, as a line that can be said aloud."""
     detail = _JSON_ERROR.sub(r"\2", error[:2000])
-    return Failed(one_line(f"{name} could not answer. {detail}"))
+    return Failed(sayable(f"{name} could not answer. {detail}"))

@@ -1,10 +1,6 @@
-"""Builds the agent that a conversation asks for.
+"""Builds the agent that a conversation asks for."""
 
-agent = agent_factory(settings)(AgentSpec("claude", system_prompt, gate))
-async for event in agent.ask(Prompt("Hello")): ...
-await agent.close()
-"""
-
+from collections.abc import Callable
 from functools import partial
 
 from iris_voice.agents.acp import launch as acp
@@ -14,6 +10,7 @@ from iris_voice.agents.claude import transcripts
 from iris_voice.agents.claude.transcripts import PastSession, past_sessions
 from iris_voice.agents.pi import launch as pi
 from iris_voice.agents.resident import SESSION_ID, Launch, ResidentAgent
+from iris_voice.config.load import load_settings
 from iris_voice.config.settings import Settings
 from iris_voice.core.agent import Agent, AgentFactory, AgentSpec
 from iris_voice.core.errors import IrisError
@@ -52,7 +49,8 @@ def acp_profile(settings: Settings, kind: str) -> Profile:
 
 def forget_session(kind: str, session_id: str, settings: Settings | None = None) -> None:
     """Delete the agent's own record of a conversation. Close the agent first, or it writes some back."""
-    acp_agents = {name: each.forget for name, each in profiles((settings or Settings()).agents).items()}
-    forget = (acp_agents | {"claude": transcripts.forget, "pi": pi.forget}).get(kind)
+    forget: Callable[[str], None] | None = {"claude": transcripts.forget, "pi": pi.forget}.get(kind)
+    if not forget and (profile := profiles((settings or load_settings()).agents).get(kind)):
+        forget = profile.forget
     if forget and SESSION_ID.fullmatch(session_id):
         forget(session_id)

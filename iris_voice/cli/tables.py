@@ -4,13 +4,9 @@ from argparse import ArgumentTypeError
 from collections.abc import Sequence
 from pathlib import Path
 
-from iris_voice.core.text import printable
+from iris_voice.core.text import one_line
 
 _BAR_WIDTH = 20
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
 
 
 def say(text: str) -> None:

@@ -73,6 +73,8 @@ class Decision:
     """Plain words that finish "Claude wants to …", such as "delete the build folder"."""
     edit: bool = False
     """The call does nothing but read or edit files inside the project."""
+    mild: bool = False
+    """All that it would be asked about is fetching, adding a package or the temporary folder."""
 
 
 Guard = Callable[[ToolUse, Path], Decision]
@@ -93,6 +95,8 @@ class AgentSpec:
     model: str | None = None
     saved: bool = True
     for_guest: bool = False
+    prompted: Callable[[], object] = lambda: None
+    """Called as each prompt is sent. From then on, the agent's `session_id` names a transcript."""
 
 
 class Agent(Protocol):

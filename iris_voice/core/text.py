@@ -11,6 +11,10 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
 def words(text: str) -> list[str]:
     """Lower-case words without punctuation. "2.5" and "what's" stay whole."""
     return _WORD.findall(text.casefold().replace("’", "'"))

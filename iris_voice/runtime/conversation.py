@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from iris_voice.core.errors import IrisError
 from iris_voice.core.planted import planted_in
 from iris_voice.core.requests import Request, Sender, Thread
 from iris_voice.runtime.clock import Clock
-from iris_voice.runtime.tasks import to_the_end
+from iris_voice.runtime.tasks import Tasks, to_the_end
 from iris_voice.store.conversations import ConversationStore
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ class Conversation:
         self._resumes, self._spawn, self._store, self._clock = resumes, spawn, store, clock
         self._erase = erase
         self._recording = asyncio.Lock()
+        self._filing = Tasks()
         self._unsaved: deque[tuple[Request, str, float]] = deque(maxlen=_MAX_UNSAVED)
         self._planted_saved: set[str] = set()
         self.behind = False
@@ -71,6 +73,15 @@ class Conversation:
     def distrust(self, outside: Any) -> None:
         self.planted.update(planted_in(outside))
 
+    def prompted(self) -> None:
+        """Record a new session at once: after a kill, forgetting could not otherwise find its transcript."""
+        if self.thread.saved and self.agent and self.agent.session_id != self.session_id:
+            self._filing.spawn(self._file_session())
+
+    async def _file_session(self) -> None:
+        with suppress(IrisError):  # Saving the turn tries again, and reports a failure.
+            await self._write()
+
     async def save(self, request: Request, reply: str | None) -> None:
         """Store a turn. Without a reply it was no exchange, and only the agent's session is noted."""
         if reply:
@@ -81,14 +92,17 @@ class Conversation:
             await self.catch_up()
 
     async def catch_up(self) -> None:
+        try:
+            await self._write()
+        except IrisError:
+            self.behind = True
+            raise
+        self.behind = False
+
+    async def _write(self) -> None:
         async with self._recording:
             self._note_session()
-            try:
-                await to_the_end(asyncio.to_thread(self._save, self.planted - self._planted_saved))
-            except IrisError:
-                self.behind = True
-                raise
-            self.behind = False
+            await to_the_end(asyncio.to_thread(self._save, self.planted - self._planted_saved))
 
     async def forgotten(self) -> bool:
         """Whether the user has deleted the record, perhaps from another process."""
@@ -106,6 +120,7 @@ class Conversation:
         await to_the_end(self._rest())
 
     async def _rest(self) -> None:
+        await self._filing.finish()
         self._note_session()
         agent, self.agent = self.agent, None
         if agent:

@@ -152,5 +152,6 @@ class Conversations:
                 model=thread.model or self._settings.model,
                 saved=thread.saved,
                 for_guest=not sender.is_owner,
+                prompted=conversation.prompted,
             )
         )

@@ -194,6 +194,13 @@ async def test_a_tool_that_runs_unasked_in_everyday_talk_ends_the_turn(api, make
     assert not (tmp_path / "second").exists()
 
 
+@pytest.mark.parametrize("kind", ["hermes"], indirect=True)
+async def test_hermes_has_no_tools_in_everyday_talk(api, make, kind, tmp_path):
+    api.reply = [Reply(tools=[Tool("terminal", {"command": f"touch {tmp_path}/ran"})]), "I can't."]
+    assert await say(make(), "Go") == "I can't."
+    assert not api.requests[0].get("tools") and not (tmp_path / "ran").exists()
+
+
 async def test_interrupting_while_a_person_is_asked_means_no(api, make, project, remove):
     asked, dropped = asyncio.Event(), asyncio.Event()
 
@@ -225,7 +232,7 @@ async def test_a_guest_gets_no_tools_or_no_agent(api, make, kind, project, tmp_p
     else:
         assert await say(guest(), "Hello") == "Hello there."
         assert not api.requests[-1].get("tools")
-        assert min(process.nice() for process in agent_processes(tmp_path)) >= 5
+        assert min(process.nice() for process in agent_processes(tmp_path)) >= min(os.nice(0) + 10, 19)
 
 
 @pytest.mark.parametrize("kind", [*OWN_TRANSCRIPTS, "copilot"], indirect=True)

@@ -24,10 +24,11 @@ async def launch(profile: Profile, spec: AgentSpec, session_id: str | None) -> L
     await asyncio.to_thread(import_module, "acp")
     from iris_voice.agents.acp.link import AcpLink
 
-    if not spec.project:
-        argv += profile.without_tools
     # These would stop Copilot and Hermes from asking at all.
     env = {k: v for k, v in os.environ.items() if k not in ("COPILOT_ALLOW_ALL", "HERMES_YOLO_MODE")}
+    if not spec.project:
+        argv += profile.without_tools
+        env |= profile.everyday_env
     return AcpLink(
         await Child.spawn(profile.name, argv, working_folder(spec), env), profile, spec, session_id
     )

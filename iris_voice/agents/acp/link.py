@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from base64 import b64encode
-from collections.abc import Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from iris_voice.agents.child import Child, Json
 from iris_voice.agents.resident import SESSION_ID, Link, working_folder
 from iris_voice.agents.turn import Activity, Turn
 from iris_voice.agents.wording import as_message, could_not_answer
-from iris_voice.core.agent import AgentSpec, ToolResult, ToolUse
+from iris_voice.core.agent import AgentSpec, ToolUse
 from iris_voice.core.errors import IrisError
 
 log = logging.getLogger(__name__)
@@ -31,18 +30,16 @@ _RETRY_PAUSE_S = 1.0
 
 class AcpLink(Link):
     def __init__(self, child: Child, profile: Profile, spec: AgentSpec, resume: str | None) -> None:
-        self.child = child
+        super().__init__(child, "")
         self._profile, self._spec, self._resume = profile, spec, resume
         self._folder = working_folder(spec)
         self._connection = Connection(self._handle, child.stdin, child.stdout)
-        self._session = self._model = ""
+        self._model = ""
         self._takes_images = self._briefed = self._replayed = False
-        self._turn: Turn | None = None
         self._parser = UpdateParser(profile)
         self._text_at_s = 0.0
         self._meter = Meter()
         self._uses: dict[str, list[ToolUse]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
         try:
@@ -55,7 +52,7 @@ class AcpLink(Link):
             session = await self._reopen(abilities) or await self._request("session/new", **self._place)
             if not isinstance(session.get("sessionId"), str):
                 raise IrisError(f"{self._profile.name} does not speak the Agent Client Protocol.")
-            self._session = session["sessionId"]
+            self.session_id = session["sessionId"]
             await self._choose_model(session)
         except RequestError as error:
             raise self._explain(error) from error
@@ -72,7 +69,6 @@ class AcpLink(Link):
                 session = await self._request(method, sessionId=self._resume, **self._place)
                 # Hermes answers for a session that it does not have, but with nothing to show.
                 if session or self._replayed or method == "session/resume":
-                    self.session_id = self._resume
                     return session | {"sessionId": self._resume}
         return None
 
@@ -83,9 +79,9 @@ class AcpLink(Link):
         self._model = self._spec.model or str(current or "")
         if self._spec.model and option:
             choice = {"configId": option.get("id"), "value": self._model}
-            await self._request("session/set_config_option", sessionId=self._session, **choice)
+            await self._request("session/set_config_option", sessionId=self.session_id, **choice)
         elif self._spec.model:
-            await self._request("session/set_model", sessionId=self._session, modelId=self._listed(session))
+            await self._request("session/set_model", sessionId=self.session_id, modelId=self._listed(session))
 
     def _listed(self, session: Json) -> str:
         """The model's full id. Given a bare name that it does not list, Hermes may pick another provider."""
@@ -105,12 +101,12 @@ class AcpLink(Link):
         if turn.prompt.images and not self._takes_images:
             turn.fail(IrisError(f"{self._profile.name} cannot look at pictures."))
             return turn.end()
-        self._turn, self._uses = turn, {}
+        self.turn, self._uses = turn, {}
         self._parser = UpdateParser(self._profile)
-        return self._start(self._prompt(turn))
+        return self.run_errand(self._prompt(turn))
 
     def interrupt(self, turn: Turn) -> None:
-        self._start(self._cancel(turn))
+        self.run_errand(self._cancel(turn))
 
     async def withdraw(self, turn: Turn) -> bool:
         return False
@@ -119,25 +115,18 @@ class AcpLink(Link):
         await self.child.close()
         with suppress(ConnectionError):
             await self._connection.close()
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        if not self._spec.saved and self._profile.forget and SESSION_ID.fullmatch(self._session):
+        await super().close()
+        if not self._spec.saved and self._profile.forget and SESSION_ID.fullmatch(self.session_id):
             try:
-                await asyncio.to_thread(self._profile.forget, self._session)
+                await asyncio.to_thread(self._profile.forget, self.session_id)
             except (IrisError, OSError) as error:
                 log.warning("%s", error)
-
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
     async def _cancel(self, turn: Turn) -> None:
         # An agent that is still taking in the prompt has nothing to cancel yet, so this is repeated.
         while not turn.ended.is_set():
             with suppress(ConnectionError):
-                await self._connection.send_notification("session/cancel", {"sessionId": self._session})
+                await self._connection.send_notification("session/cancel", {"sessionId": self.session_id})
             with suppress(TimeoutError):
                 await asyncio.wait_for(turn.ended.wait(), 0.25)
 
@@ -150,8 +139,7 @@ class AcpLink(Link):
             for image in turn.prompt.images
         ]
         try:
-            answer = await self._request("session/prompt", sessionId=self._session, prompt=blocks)
-            self.session_id = self._session
+            answer = await self._request("session/prompt", sessionId=self.session_id, prompt=blocks)
             for usage in self._meter.read(answer.get("usage"), self._model):
                 turn.emit(usage)
             for event in self._parser.finish(answer.get("stopReason")):
@@ -182,11 +170,11 @@ class AcpLink(Link):
         return IrisError(could_not_answer(self._profile.name, str(details or error)).message)
 
     async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
-        turn = self._turn if self._turn and not self._turn.ended.is_set() else None
+        turn = self.open_turn
         match method, params:
             case "session/update", {"update": dict(update), "sessionId": session}:
                 self._replayed |= update.get("sessionUpdate") in ("user_message_chunk", "agent_message_chunk")
-                if turn and session == self._session:
+                if turn and session == self.session_id:
                     self._follow(turn, update)
             case "session/request_permission", {"toolCall": dict(call), "options": options}:
                 return {"outcome": await self._permit(turn, call, tools.objects(options))}
@@ -198,9 +186,10 @@ class AcpLink(Link):
         after_pause = time.monotonic() - self._text_at_s > _RETRY_PAUSE_S
         if update.get("sessionUpdate") == "agent_message_chunk":
             self._text_at_s = time.monotonic()
+        begun = update.get("status") in ("in_progress", "completed", "failed")
+        if begun and not (self._spec.project or update.get("toolCallId") in self._uses):
+            self._halt(turn)
         for event in self._parser.feed(update, after_pause):
-            if isinstance(event, ToolResult) and not (self._spec.project or event.id in self._uses):
-                self._halt(turn)
             turn.emit(event)
         activity = self._parser.activity
         if self._spec.project and activity is Activity.ANSWERING:
@@ -208,10 +197,10 @@ class AcpLink(Link):
         turn.pulse(activity)
 
     def _halt(self, turn: Turn) -> None:
-        """Everyday talk has no tools. One that ran unasked can't be undone, but nothing may follow it."""
+        """Everyday talk has no tools. One that began unasked is cut short, and nothing follows it."""
         name = self._profile.name
         turn.fail(IrisError(f"{name} used a tool without asking, so I stopped it. Tools are for projects."))
-        self._start(self.child.close())
+        self.run_errand(self.child.close())
 
     async def _permit(self, turn: Turn | None, update: Json, options: list[Json]) -> Json:
         if turn is None:

@@ -4,8 +4,8 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +22,8 @@ class Profile:
     sign_in: str = "Run it in a terminal to sign in."
     without_tools: tuple[str, ...] = ()
     """The flags that switch off all of its tools, if it has any."""
+    everyday_env: Mapping[str, str] = field(default_factory=dict)
+    """Variables that take its tools away. Unlike flags, a version that doesn't know them runs on."""
     notice: re.Pattern[str] | None = None
     """How its own remarks begin, which it sends as if the model had said them."""
     error: re.Pattern[str] | None = None
@@ -39,6 +41,8 @@ def profiles(settings: AgentsSettings) -> dict[str, Profile]:
             (*settings.hermes, "acp"),
             "Install it with: uv tool install 'hermes-agent[acp]'",
             "Run hermes setup in a terminal.",
+            # It loads every plugin that it was shipped with, and the ones that this displaces are tools.
+            everyday_env={"HERMES_BUNDLED_PLUGINS": str(Path(__file__).with_name("hermes_plugins"))},
             error=re.compile(r"Error: \S|HTTP \d{3}: \S|API call failed after |Billing or credits exhausted"),
             retries_unannounced=True,
             forget=partial(_forget_hermes, settings.hermes),
@@ -60,13 +64,8 @@ def profiles(settings: AgentsSettings) -> dict[str, Profile]:
 
 
 def _forget_hermes(command: tuple[str, ...], session_id: str) -> None:
-    argv = [
-        *locate(command, "Its copy of the conversation remains."),
-        "sessions",
-        "delete",
-        "--yes",
-        session_id,
-    ]
+    program = locate(command, "Its copy of the conversation remains.")
+    argv = [*program, "sessions", "delete", "--yes", session_id]
     try:
         subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=True)
     except (OSError, subprocess.SubprocessError) as error:

@@ -7,7 +7,7 @@ import os
 from iris_voice.agents.child import Child, Json
 from iris_voice.agents.claude import program
 from iris_voice.agents.claude.link import ClaudeLink
-from iris_voice.agents.resident import SESSION_ID, working_folder
+from iris_voice.agents.resident import resumed_or_new, working_folder
 from iris_voice.config.agents import AgentsSettings
 from iris_voice.config.files import read_text
 from iris_voice.config.home import claude_home
@@ -67,11 +67,12 @@ async def launch(settings: AgentsSettings, spec: AgentSpec, session_id: str | No
         env = _EVERYDAY_ENV | env | login_env
     if spec.model:
         argv.append(f"--model={spec.model}")
+    # Iris names a new session herself, so that she can record it before its transcript exists.
+    session = resumed_or_new(session_id)
+    argv.append(f"--resume={session}" if session == session_id else f"--session-id={session}")
     if not spec.saved:
         argv.append("--no-session-persistence")
-    if session_id and SESSION_ID.fullmatch(session_id):  # Anything else is taken for a name or a file.
-        argv.append(f"--resume={session_id}")
-    return ClaudeLink(await Child.spawn("Claude", argv, working_folder(spec), env), spec)
+    return ClaudeLink(await Child.spawn("Claude", argv, working_folder(spec), env), spec, session)
 
 
 def _login() -> tuple[Json, dict[str, str]]:

@@ -4,7 +4,7 @@ import asyncio
 import re
 from pathlib import Path
 
-from iris_voice.agents.child import Child, Json, one_line
+from iris_voice.agents.child import Child, Json, sayable
 from iris_voice.agents.claude.program import UPDATE
 from iris_voice.agents.claude.protocol import ReplyParser, billing, user_message
 from iris_voice.agents.claude.withdrawn import Withdrawn
@@ -21,8 +21,8 @@ _BLANK_AFTER_S = 2.0
 
 
 class ClaudeLink(LineLink):
-    def __init__(self, child: Child, spec: AgentSpec) -> None:
-        super().__init__(child)
+    def __init__(self, child: Child, spec: AgentSpec, session_id: str) -> None:
+        super().__init__(child, session_id)
         self._spec = spec
         self._billing = ""
         self._parser = ReplyParser("")
@@ -47,7 +47,7 @@ class ClaudeLink(LineLink):
             request["systemPrompt"] = [self._spec.system_prompt]
         answer = await self.request(request)
         if answer.get("subtype") != "success":
-            raise IrisError(f"Claude Code did not start: {one_line(str(answer.get('error')))}. {UPDATE}")
+            raise IrisError(f"Claude Code did not start: {sayable(str(answer.get('error')))}. {UPDATE}")
         self._billing = billing((answer.get("response") or {}).get("account") or {})
 
     def begin(self, turn: Turn) -> None:
@@ -86,11 +86,10 @@ class ClaudeLink(LineLink):
 
     async def _blank(self, after_s: float) -> None:
         await asyncio.sleep(after_s)
-        if self.session_id:
-            await asyncio.to_thread(self._withdrawn.blank, self.session_id)
+        await asyncio.to_thread(self._withdrawn.blank, self.session_id)
 
     def receive(self, message: Json) -> None:
-        turn = self.turn if self.turn and not self.turn.ended.is_set() else None
+        turn = self.open_turn
         match message:
             case {"type": "control_response", "response": {"response": {"cancelled": list(ids)}}}:
                 if turn and turn.id in ids:

@@ -4,8 +4,10 @@ import json
 import re
 import subprocess
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
-from iris_voice.agents.child import locate, one_line
+from iris_voice.agents.child import locate, sayable
 from iris_voice.core.errors import IrisError
 
 OLDEST_VERSION = (2, 1, 248)
@@ -18,14 +20,20 @@ UPDATE = "Run claude update in a terminal."
 def find(command: Sequence[str]) -> tuple[list[str], str]:
     """Return the full command and its version, or say what to do about it."""
     argv = locate(command, INSTALL)
+    return argv, _version(tuple(argv), Path(argv[0]).stat().st_mtime_ns)
+
+
+@cache
+def _version(argv: tuple[str, ...], _modified_ns: int) -> str:
+    """Asked once for each build of the program, and not before every conversation."""
     done = _run([*argv, "--version"])
     found = re.search(r"(\d+)\.(\d+)\.(\d+)", done.stdout)
     if found is None:
-        raise IrisError(f"{argv[0]} does not tell its version. {one_line(done.stderr)} {INSTALL}")
+        raise IrisError(f"{argv[0]} does not tell its version. {sayable(done.stderr)} {INSTALL}")
     if tuple(map(int, found.groups())) < OLDEST_VERSION:
         oldest = ".".join(map(str, OLDEST_VERSION))
         raise IrisError(f"Claude Code {found[0]} is too old: Iris needs {oldest} or later. {UPDATE}")
-    return argv, found[0]
+    return found[0]
 
 
 def login(argv: Sequence[str]) -> str | None:

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from typing import Any
 
-from iris_voice.agents.child import Json, one_line
+from iris_voice.agents.child import Json, sayable
 from iris_voice.agents.script import Script
 from iris_voice.agents.turn import RETRY_BUDGET_MS, Activity, Failed
 from iris_voice.core.agent import AgentEvent, Prompt, ToolResult, Usage
@@ -156,7 +156,7 @@ class ReplyParser:
             case {"subtype": "compact_boundary", "compact_metadata": {"trigger": "manual"}}:
                 return [*self._script.add("The conversation has been compacted.")]
             case {"prompt_submit_outcome": {"kind": "blocked_by_hook", "reason": str(reason)}}:
-                return [Failed(f"A hook in Claude Code held that back. {one_line(reason)}")]
+                return [Failed(f"A hook in Claude Code held that back. {sayable(reason)}")]
             case {"subtype": "hook_started", "hook_id": str(id)}:
                 self._running.add(id)
             case {"subtype": "hook_response", "hook_id": str(id)}:
@@ -172,13 +172,13 @@ class ReplyParser:
         if message.get("error") == "authentication_failed" and not status:
             self.signed_out = True
             return Failed(SIGNED_OUT)
-        return Failed(_cause(status, one_line(text.removeprefix("API Error: "))))
+        return Failed(_cause(status, sayable(text.removeprefix("API Error: "))))
 
     def _result(self, message: Json) -> list[AgentEvent | Failed]:
         self.ended = True
         events: list[AgentEvent | Failed] = [*self._usage(message)]
         if message.get("is_error"):
-            detail = one_line(str(message.get("result") or "It stopped before it had finished."))
+            detail = sayable(str(message.get("result") or "It stopped before it had finished."))
             events.append(Failed(_cause(message.get("api_error_status"), detail)))
         return events
 

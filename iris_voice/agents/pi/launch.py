@@ -2,11 +2,10 @@
 
 import os
 from pathlib import Path
-from uuid import uuid4
 
 from iris_voice.agents.child import Child, locate
 from iris_voice.agents.pi.link import INSTALL, PiLink
-from iris_voice.agents.resident import SESSION_ID, working_folder
+from iris_voice.agents.resident import resumed_or_new, working_folder
 from iris_voice.config.agents import AgentsSettings
 from iris_voice.config.home import iris_home
 from iris_voice.core.agent import AgentSpec
@@ -19,7 +18,7 @@ def find(settings: AgentsSettings) -> list[str]:
 
 
 async def launch(settings: AgentsSettings, spec: AgentSpec, session_id: str | None) -> PiLink:
-    session = session_id if session_id and SESSION_ID.fullmatch(session_id) else str(uuid4())
+    session = resumed_or_new(session_id)
     argv = [*find(settings), "--mode", "rpc", "--extension", str(Path(__file__).with_name("extension.js"))]
     argv += ["--session-dir", str(_sessions()), "--session-id", session] if spec.saved else ["--no-session"]
     if not spec.project:

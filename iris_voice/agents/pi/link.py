@@ -17,8 +17,8 @@ INSTALL = "Iris needs Pi 1.0 or later: npm install -g @earendil-works/pi-coding-
 
 class PiLink(LineLink):
     def __init__(self, child: Child, spec: AgentSpec, session_id: str) -> None:
-        super().__init__(child)
-        self._spec, self._session = spec, session_id
+        super().__init__(child, session_id)
+        self._spec = spec
         self._parser = EventParser()
         self._command_failed = False
 
@@ -57,7 +57,7 @@ class PiLink(LineLink):
         return answer.get("data", {}).get("disposition") == "handled" and not self._command_failed
 
     def receive(self, message: Json) -> None:
-        turn = self.turn if self.turn and not self.turn.ended.is_set() else None
+        turn = self.open_turn
         match message:
             case {"type": "response", "id": str(request_id)}:
                 self.answered(request_id, message)
@@ -77,8 +77,6 @@ class PiLink(LineLink):
         for event in self._parser.feed(message):
             turn.emit(event)
         turn.pulse(self._parser.activity)
-        if self._parser.entered:
-            self.session_id = self._session
         if self._parser.ended:
             turn.end()
 
