@@ -139,10 +139,10 @@ class Gate:
                 return decision
             case _ if decision.rule == "authority.unavailable":
                 return decision  # It may have denied this call, so no mode can wave it through.
-            case Permissions.GUARDED:
-                return decision
-            case Permissions.AUTO:
+            case Permissions.AUTO if decision.mild:
                 return replace(decision, verdict=Verdict.ALLOW)
+            case Permissions.GUARDED | Permissions.AUTO:
+                return decision
             case Permissions.ACCEPT_EDITS if decision.edit:
                 return decision
             case _:

@@ -37,6 +37,8 @@ class Pipeline:
         events: Bus[Event],
     ) -> None:
         self.preparers: list[Preparer] = []
+        self.finishers: list[Callable[[Turn], None]] = []
+        """Each may add to a whole reply, before it is stored and sent."""
         self.saving = Tasks()
         self._conversations, self._gate, self._attention = conversations, gate, attention
         self._persona, self._clock, self._events = persona, clock, events
@@ -82,6 +84,9 @@ class Pipeline:
         ending = None
         try:
             ending = await Exchange(turn, conversation, agent, self._gate).run(prompt)
+            if ending is Ending.ANSWERED:
+                for finish in self.finishers:
+                    finish(turn)
             return ending
         finally:
             unwanted = not turn.committed.is_set() or (

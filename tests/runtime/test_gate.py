@@ -106,7 +106,7 @@ async def test_an_action_that_has_begun_finishes_and_is_recorded(home):
         (Permissions.GUARDED, ["remove"]),
         (Permissions.MANUAL, ["edit", "test", "remove"]),
         (Permissions.ACCEPT_EDITS, ["test", "remove"]),
-        (Permissions.AUTO, []),
+        (Permissions.AUTO, ["remove"]),
     ],
 )
 async def test_tools_ask_by_the_threads_permissions_and_denials_always_hold(tmp_path, permissions, asked):
