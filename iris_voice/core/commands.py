@@ -41,17 +41,16 @@ def _off(subject: str) -> str:
 
 _DICTATION, _PASSIVE, _VISUAL = "dictation|dictating", "passive|passive listening", "visual|narrating|camera"
 _MESSAGES = "messages?|answering (?:my )?(?:messages|texts)"
+_RINGER = "(?:the |that |my )?(?:timer|alarm|reminder)"
 _PHRASES: list[tuple[str, Command]] = [
-    (
-        r"stop(?: stop)*(?: it| that| talking| ringing)?|be quiet|shut up|that's enough|never ?mind",
-        Simple.STOP,
-    ),
-    (r"dismiss(?: it| the (?:timer|alarm|reminder))?", Simple.STOP),
-    (r"repeat(?: that| it)?|say (?:that|it) again|what did you (?:just )?say", Simple.REPEAT),
-    (r"go (?:back )?to sleep|sleep|stop listening", SetAwake(False)),
+    (r"(?:(?:no|wait) )*stop(?: stop)*(?: it| that| talking| speaking| ringing)?", Simple.STOP),
+    (rf"be quiet|shut up|that(?:'?s| is) enough|never ?mind|dismiss(?: it| {_RINGER})?", Simple.STOP),
+    (r"(?:sorry )?(?:repeat(?: that| it| what you (?:just )?said)?(?: again)?|pardon)", Simple.REPEAT),
+    (r"(?:sorry )?(?:say (?:that |it )?(?:again|one more time)|what did you (?:just )?say)", Simple.REPEAT),
+    (r"(?:you can )?go ?(?:back )?to sleep|sleep|stop listening", SetAwake(False)),
     (r"wake up", SetAwake(True)),
     (r"mute(?: yourself| (?:the|your) mic(?:rophone)?)?", SetMuted(True)),
-    (r"unmute(?: yourself| (?:the|your) mic(?:rophone)?)?", SetMuted(False)),
+    (r"un ?mute(?: yourself| (?:the|your) mic(?:rophone)?)?", SetMuted(False)),
     (_on(_DICTATION) + "|take (?:a )?dictation|dictate", SetListening(Listening.DICTATE)),
     (_on(_PASSIVE) + "|go passive|just listen", SetListening(Listening.PASSIVE)),
     (_off(f"{_DICTATION}|{_PASSIVE}") + "|" + _on("active|conversation"), SetListening(Listening.CONVERSE)),
@@ -59,12 +58,23 @@ _PHRASES: list[tuple[str, Command]] = [
     (_off(_VISUAL), SetVisual(False)),
     (_on(_MESSAGES), SetMessages(True)),
     (_off(_MESSAGES), SetMessages(False)),
-    (r"what time is it|what(?:'s| is) the time|tell me the time", Call("get_time", {})),
+    (r"what time is it|what(?:'?s| is) the (?:current )?time", Call("get_time", {})),
+    (r"(?:tell me|do you know|have you got) (?:the time|what time it is)", Call("get_time", {})),
 ]
+_SILENCING = re.compile(rf"(?:stop|silence|turn off|switch off) {_RINGER}|(?:turn )?{_RINGER} off")
 _POLITE = re.compile(
-    r"(?:(?:ok|okay|please|now|and|can you|could you|would you) )*(.*?)(?: (?:please|now|right now|thanks))*"
+    r"(?:(?:okay|ok|all right|alright|oh|hey|so|please|now|and|(?:can|could|would|will) you) )*"
+    r"(.*?)(?: (?:please|now|right now|from now|for me|thanks|thank you))*"
 )
-_TIMER = re.compile(r"(?:(?:set|start)(?: me)? )?(?:(?:an? |the )?timer (?:for )?(.+)|(?:an? )?(.+) timer)")
+# Whisper often writes "set a timer" as "said a timer", "sit a timer" or "set a time".
+_SET = r"(?:(?:set|said|sit|start|make|create|put|give|i need)(?: me| up| on)? )"
+_TIMER = re.compile(
+    rf"(?:{_SET}?(?:an? |the |another )?timer(?: on)?|set a time) (?:for |of |to )?(.+)"
+    rf"|{_SET}?(?:an? (?!hour|minute)|another )?(.+) timer"
+)
+_SIGNED = re.compile(r"(?<![\w.])[-−–.]\d")
+"""`words` drops signs and bare points, which would turn "-5" and ".5" into 5."""
+_HESITATIONS = ("um", "umm", "uh", "er", "erm")
 _EDITS = {
     # Two words give Whisper little to go on, so their usual mishearings count too.
     r"(?:new|knew|nu|you|next) paragraphs?": Edit.NEW_PARAGRAPH,
@@ -72,15 +82,18 @@ _EDITS = {
     r"(?:undo|undue) scratch that": Edit.RESTORE,
 }
 _YES = re.compile(
-    r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|confirm|allow|go ahead|do it|send it)(?: please)? ?)+"
+    r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|of course|confirm|allow|go ahead|go for it|please do"
+    r"|(?:do|send) (?:it|that))(?: please| thanks| thank you)?(?: |$))+"
 )
 _NO = re.compile(
-    r"(?:(?:no|nope|n|deny|cancel|don't|do not)(?: thanks| thank you| do it| send it| that)? ?)+"
+    r"(?:(?:no|nope|nah|n|not now|deny|cancel|don't|do not)"
+    r"(?: thanks| thank you| do it| send it| that)?(?: |$))+"
 )
 
 
 def _plain(text: str) -> str:
-    return " ".join(map(_respelt, words(text))) if len(text) <= _LONGEST_CHARS else ""
+    said = words(text.replace("O.K.", "okay ")) if len(text) <= _LONGEST_CHARS else []
+    return " ".join(_respelt(word) for word in said if word not in _HESITATIONS)
 
 
 def _respelt(word: str) -> str:
@@ -88,18 +101,22 @@ def _respelt(word: str) -> str:
     return "dictation" if DamerauLevenshtein.distance(word, "dictation") <= 1 else word
 
 
-def parse_command(text: str) -> Command | None:
-    """Read an utterance from which the name has been taken."""
+def parse_command(text: str, *, ringing: bool = False) -> Command | None:
+    """Read an utterance from which the name has been taken.
+
+    Unless one is `ringing`, "stop the timer" means to cancel one, and it takes Claude to say which.
+    """
     if not text.strip():
         return Simple.ATTEND
     polite = _POLITE.fullmatch(_plain(text))
     plain = polite[1] if polite else ""
+    if ringing and _SILENCING.fullmatch(plain):
+        return Simple.STOP
     for pattern, command in _PHRASES:
         if re.fullmatch(pattern, plain):
             return command
     timer = _TIMER.fullmatch(plain)
-    # `words` drops signs and bare points, which would turn "-5" and ".5" into 5.
-    if timer and not re.search(r"(?<!\w)[-−.]\d", text) and (seconds := parse_duration(timer[1] or timer[2])):
+    if timer and not _SIGNED.search(text) and (seconds := parse_duration(timer[1] or timer[2])):
         return Call("set_timer", {"seconds": int(seconds) if seconds.is_integer() else seconds})
     return None
 

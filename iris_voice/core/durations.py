@@ -15,8 +15,10 @@ _SHORT_UNITS = {"hr": "hour", "min": "minute", "sec": "second"}
 _NUMBER = (
     rf"\d{{1,6}}(?:\.\d+)?|(?:{'|'.join(TENS)})(?: (?:{'|'.join(list(SMALL)[1:10])}))?|{'|'.join(SMALL)}"
 )
+_FRACTIONS = {"half": 0.5, "quarter": 0.25, "three quarters": 0.75}
 _PART = re.compile(
-    rf"(?P<count>half an?|a half|half|an?|{_NUMBER})(?P<before> and a half)? "
+    rf"(?:(?:a )?(?P<fraction>{'|'.join(_FRACTIONS)})(?: of)?(?: an?)?|(?P<count>an?|{_NUMBER}))"
+    r"(?P<before> and a half)?(?: |(?<=\d))"
     rf"(?P<unit>{'|'.join([*_UNITS_S, *_SHORT_UNITS])})s?(?P<after> and a half)?(?: and | |$)"
 )
 
@@ -31,14 +33,13 @@ def parse_duration(text: str) -> float | None:
         unit_s = _UNITS_S[_SHORT_UNITS.get(part["unit"], part["unit"])]
         if unit_s >= larger_s:
             return None
-        total_s += unit_s * (_count(part["count"]) + (0.5 if part["before"] or part["after"] else 0))
+        count = _FRACTIONS.get(part["fraction"]) or _count(part["count"])
+        total_s += unit_s * (count + (0.5 if part["before"] or part["after"] else 0))
         position, larger_s = part.end(), unit_s
     return total_s or None
 
 
 def _count(text: str) -> float:
-    if "half" in text:
-        return 0.5
     if text[0].isdigit():
         return float(text)
     return sum((SMALL | TENS).get(word, 1) for word in text.split())

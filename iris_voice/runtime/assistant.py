@@ -155,7 +155,7 @@ class Assistant:
             if answer is not None:
                 return None
         plain = request.sender.is_owner and not request.images and not request.context
-        if plain and (command := parse_command(bare)):
+        if plain and (command := parse_command(bare, ringing=bool(self.timers.state.ringing))):
             return self._start(request, partial(self._obey, command), held)
         return self.submit(request, held=held)
 
@@ -262,8 +262,15 @@ class Assistant:
 
     def _context(self, request: Request) -> Context:
         return Context(
-            *(request, self.settings, self.database, self.timers, self.modes),
-            *(self.switch, self.quitting.set, self.clock, self.services),
+            request,
+            self.settings,
+            self.database,
+            self.timers,
+            self.modes,
+            self.switch,
+            self.quitting.set,
+            self.clock,
+            self.services,
         )
 
 

@@ -19,6 +19,15 @@ from iris_voice.core.scanner import Call
         ("Set a timer for half an hour", 1800),
         ("Set a timer for two and a half minutes", 150),
         ("set the timer for 1 hour and 5 minutes", 3900),
+        ("Um, said a timer for, uh, 2 minutes. Thank you.", 120),
+        ("Set a time for five minutes.", 300),
+        ("Put a timer on for 5min", 300),
+        ("Set an hour timer", 3600),
+        ("Give me a 5-minute timer.", 300),
+        ("Set a timer for...2 minutes.", 120),
+        ("Set a timer for a quarter of an hour", 900),
+        ("Set a timer for three-quarters of an hour", 2700),
+        ("Set a timer for a half an hour", 1800),
     ],
 )
 def test_a_plain_timer(text, seconds):
@@ -36,6 +45,10 @@ def test_any_described_duration_reads_back(seconds):
     ("text", "command"),
     [
         ("Stop!", Simple.STOP),
+        ("O.K., stop. Thank you.", Simple.STOP),
+        ("No, wait, stop", Simple.STOP),
+        ("Sorry, say again?", Simple.REPEAT),
+        ("Hey, can you tell me what time it is?", Call("get_time", {})),
         ("Repeat that, please.", Simple.REPEAT),
         ("Okay, go to sleep now.", SetAwake(False)),
         ("What’s the time?", Call("get_time", {})),
@@ -63,10 +76,21 @@ def test_commands(text, command):
         "set a timer for 0 seconds",
         "Cancel the 5 minute timer",
         "???",
+        "Set a second timer",
+        "Set a timer for 5-10 minutes",
+        "Set a timer for –5 minutes",
+        "No, set a timer for ten minutes",
+        "Stop the timer",
+        "Um.",
     ],
 )
 def test_anything_more_goes_to_claude(text):
     assert parse_command(text) is None
+
+
+@pytest.mark.parametrize("text", ["Stop the timer.", "Turn off the alarm, please", "Alarm off"])
+def test_naming_what_rings_stops_it(text):
+    assert parse_command(text, ringing=True) is Simple.STOP
 
 
 @given(st.text(max_size=200))
