@@ -1,5 +1,6 @@
 """Builds the assistant, with the services that its functions use."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -7,12 +8,11 @@ from iris_voice.app import messages, recall, sight, spend, tutor
 from iris_voice.app.agents import agent_factory, forget_session
 from iris_voice.app.guard import ensure_authority, judge
 from iris_voice.app.launch import Launch
-from iris_voice.config.files import read_text
+from iris_voice.config.files import read_prompt
 from iris_voice.config.home import iris_home
 from iris_voice.config.settings import Settings
 from iris_voice.core.agent import AgentFactory, Agents
 from iris_voice.core.errors import IrisError
-from iris_voice.core.requests import MAX_TEXT_CHARS
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.runtime.clock import Clock
 from iris_voice.runtime.prompts import Persona
@@ -26,14 +26,12 @@ def build_assistant(
         raise IrisError("Visual mode needs the camera, which --no-camera turns off.")
     home = iris_home()
     assistant = Assistant(
-        *(
-            settings,
-            home,
-            Database(home),
-            Agents(agents or agent_factory(settings), partial(forget_session, settings=settings)),
-            judge,
-            clock,
-        ),
+        settings,
+        home,
+        Database(home),
+        Agents(agents or agent_factory(settings), partial(forget_session, settings=settings)),
+        judge,
+        clock,
         persona=Persona(settings.name, read_prompt(settings.system), read_prompt(settings.prompt)),
         modes=launch.modes,
         project=_project(settings.project),
@@ -45,14 +43,10 @@ def build_assistant(
     return assistant
 
 
-def read_prompt(path: str | None) -> str:
-    return read_text(Path(path), MAX_TEXT_CHARS).strip() if path else ""
-
-
 def _project(folder: str | None) -> Path | None:
     if folder is None:
         return None
-    project = Path(folder).expanduser().resolve()
+    project = Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111  Path raises on "~nobody".
     if not project.is_dir():
         raise IrisError(f"The project folder {folder} does not exist.")
     ensure_authority(project)

@@ -11,9 +11,10 @@ from typing import Any
 
 from iris_voice import heap
 from iris_voice.app import awake, service_floor, sight, tidy
-from iris_voice.app.assistant import build_assistant, read_prompt
+from iris_voice.app.assistant import build_assistant
 from iris_voice.app.launch import Launch
 from iris_voice.app.logs import start_log
+from iris_voice.config.files import read_prompt
 from iris_voice.config.home import iris_home
 from iris_voice.config.settings import Settings
 from iris_voice.core.audio import Cue

@@ -6,6 +6,7 @@ A subcommand is a module with `add_arguments(parser)` and `run(args) -> int`.
 import argparse
 import io
 import os
+import re
 import sys
 from importlib import import_module
 
@@ -55,6 +56,8 @@ def main(argv: list[str] | None = None) -> int:
         )
     command = import_module(f"iris_voice.cli.{name}")
     command.add_arguments(parser)
+    if name == "talk" and (unknown := parser.parse_known_args(arguments)[1]):
+        parser.error(_misspelt(unknown[0], parser))
     try:
         return int(command.run(parser.parse_args(arguments)))
     except BrokenPipeError:
@@ -67,6 +70,16 @@ def main(argv: list[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _misspelt(given: str, parser: argparse.ArgumentParser) -> str:
+    from difflib import get_close_matches
+
+    known = re.findall(r"--[\w-]+", parser.format_help()) if given.startswith("-") else list(COMMANDS)
+    if given in known:
+        return f"put the command first, as in `iris {given}`."
+    guess = "".join(f" Did you mean `{close}`?" for close in get_close_matches(given, known, 1, 0.75))
+    return f"there is no {given!r}.{guess} `iris --help` lists the commands and options."
 
 
 def dictation() -> int:

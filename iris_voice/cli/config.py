@@ -1,7 +1,6 @@
 """`iris config`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from iris_voice.core.errors import IrisError
 
@@ -31,9 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from iris_voice.config.files import read_text
     from iris_voice.config.load import config_path, load_settings
-    from iris_voice.core.requests import MAX_TEXT_CHARS
 
     path = config_path()
     if args.action == "path":
@@ -45,11 +42,12 @@ def run(args: Namespace) -> int:
         path.write_text(_STARTER, encoding="utf-8")
         print(f"Wrote {path}")
     else:
-        from iris_voice.app.ears import load_vocabulary
+        from iris_voice.config.files import read_prompt
+        from iris_voice.hearing.vocabulary import read_vocabulary
 
         settings = load_settings()
-        for file in filter(None, (settings.system, settings.intro, settings.prompt)):
-            read_text(Path(file), MAX_TEXT_CHARS)
-        load_vocabulary()
+        for file in (settings.system, settings.intro, settings.prompt):
+            read_prompt(file)
+        read_vocabulary(path.with_name("vocabulary.txt"))
         print(f"{path} is valid." if path.exists() else f"There is no {path}, so the defaults apply.")
     return 0

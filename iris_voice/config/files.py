@@ -6,6 +6,7 @@ from pathlib import Path
 from iris_voice.core.errors import IrisError
 
 MAX_FILE_BYTES = 1_000_000
+MAX_PROMPT_BYTES = 200_000
 
 
 def read_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> str:
@@ -23,6 +24,10 @@ def read_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> str:
     if "\0" in text or text.startswith("{\\rtf"):
         raise IrisError(f"{path} is not plain UTF-8 text. Save it as plain text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_prompt(path: str | None) -> str:
+    return read_text(Path(path), MAX_PROMPT_BYTES).strip() if path else ""
 
 
 def read_exactly(path: Path) -> str:

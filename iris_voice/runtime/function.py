@@ -40,13 +40,13 @@ class Function:
     description: str
     body: Callable[..., Any]
     arguments: type[msgspec.Struct]
-    risk: Risk
-    public: bool
-    outside: bool
-    timeout_s: float
-    confirm: Callable[..., str | Awaitable[str | None] | None] | None
-    available: Callable[[Settings], bool]
-    needs: Callable[..., object] | None
+    risk: Risk = Risk.LOCAL
+    public: bool = False
+    outside: bool = False
+    timeout_s: float = 15.0
+    confirm: Callable[..., str | Awaitable[str | None] | None] | None = None
+    available: Callable[[Settings], bool] = lambda _: True
+    needs: Callable[..., object] | None = None
 
     @property
     def signature(self) -> str:
@@ -68,30 +68,20 @@ async def invoke(body: Callable[..., Any], ctx: object, args: Mapping[str, Any])
     return await (bound() if inspect.iscoroutinefunction(body) else in_own_thread(bound))
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Options:
-    risk: Risk = Risk.LOCAL
-    public: bool = False
-    outside: bool = False
-    timeout_s: float = 15.0
-    confirm: Callable[..., str | Awaitable[str | None] | None] | None = None
-    available: Callable[[Settings], bool] = lambda _: True
-    needs: Callable[..., object] | None = None
-
-    def __call__(self, body: Callable[..., Any]) -> Function:
-        description = " ".join((inspect.getdoc(body) or "").split())
-        if not description:
-            raise IrisError(f"{body.__name__} needs a docstring that tells Claude when to call it")
-        hints = get_type_hints(body, include_extras=True)
-        fields = [
-            (name, hints.get(name, Any), *(() if p.default is p.empty else (p.default,)))
-            for name, p in inspect.signature(body).parameters.items()
-            if name != "ctx"
-        ]
-        arguments = msgspec.defstruct(body.__name__, fields, kw_only=True, forbid_unknown_fields=True)  # type: ignore[arg-type]
-        made = Function(body.__name__, description, body, arguments, **vars(self))
-        made.signature  # noqa: B018  A type that JSON can't carry should fail as the file loads.
-        return made
+def _described(body: Callable[..., Any], **options: Any) -> Function:
+    description = " ".join((inspect.getdoc(body) or "").split())
+    if not description:
+        raise IrisError(f"{body.__name__} needs a docstring that tells Claude when to call it")
+    hints = get_type_hints(body, include_extras=True)
+    fields = [
+        (name, hints.get(name, Any), *(() if p.default is p.empty else (p.default,)))
+        for name, p in inspect.signature(body).parameters.items()
+        if name != "ctx"
+    ]
+    arguments = msgspec.defstruct(body.__name__, fields, kw_only=True, forbid_unknown_fields=True)  # type: ignore[arg-type]
+    made = Function(body.__name__, description, body, arguments, **options)
+    made.signature  # noqa: B018  A type that JSON can't carry should fail as the file loads.
+    return made
 
 
 @overload
@@ -117,4 +107,4 @@ def function(body: Callable[..., Any] | None = None, /, **options: Any) -> objec
     needs: the type of a service that `ctx.service` must be able to give.
     timeout_s: how long it may run.
     """
-    return _Options(**options)(body) if body else _Options(**options)
+    return _described(body, **options) if body else partial(_described, **options)

@@ -79,13 +79,11 @@ class ConversationStore:
 
     def add_turn(self, conversation_id: int, request: Request, reply: str, at: float) -> None:
         """Keep what was asked and answered. The request's images and context are not kept."""
+        texts = map(_storable, (request.sender.name or request.sender.id, request.text, reply))
         self._database.query(
             "INSERT INTO turns (conversation_id, request_id, at, surface, sender, asked, reply)"
             " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(conversation_id, request.id, at, request.surface),
-                *map(_storable, (request.sender.name or request.sender.id, request.text, reply)),
-            ),
+            (conversation_id, request.id, at, request.surface, *texts),
         )
 
     def turns(self, conversation_id: int, limit: int = -1) -> list[StoredTurn]:

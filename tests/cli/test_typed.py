@@ -1,10 +1,14 @@
 import json
 from pathlib import Path
 
+import psutil
+
+from tests.agents.rig import running as is_running
 from tests.support.api import Reply, last_user_text
 from tests.support.claude import CLAUDE
-from tests.support.command import events, iris
+from tests.support.command import events, iris, live
 from tests.support.rig import call
+from tests.support.soundcard import wait_until
 
 
 def test_a_typed_conversation_with_a_function_and_prompt_files(env, api, tmp_path):
@@ -47,3 +51,25 @@ def test_without_claude_timers_work_and_a_question_gets_the_next_step(env):
     result = iris(env, "--quiet", "--json", typed="Set a timer for two minutes\nWhy?\n")
     assert events(result, "call")[0]["args"] == {"seconds": 120}
     assert result.returncode == 1 and "nstall" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_conversation_killed_in_its_first_turn_can_be_forgotten(api, env):
+    def transcripts():
+        return list(Path(env["CLAUDE_CONFIG_DIR"]).glob("projects/*/*.jsonl"))
+
+    api.reply = Reply("One two", stall_after=1)
+    with live(env, "--quiet") as running:
+        running.type("Remember quince")
+        wait_until(lambda: api.requests and transcripts(), 60, "the transcript")
+        started = psutil.Process(running.process.pid).children(recursive=True)
+        running.process.kill()
+    wait_until(lambda: not any(map(is_running, started)), 60, "the agent's end")
+    assert transcripts()
+    assert iris(env, "history", "forget", "--all", "--yes").returncode == 0
+    assert not transcripts()
+
+
+def test_a_misspelt_command_or_flag_gets_the_nearest(env):
+    for given, nearest in (("docter", "`doctor`"), ("--pasive", "`--passive`"), ("help", "`iris --help`")):
+        result = iris(env, given)
+        assert result.returncode == 2 and nearest in result.stderr
