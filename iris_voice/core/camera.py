@@ -1,9 +1,13 @@
-"""The ports to a camera."""
+"""The ports to a camera, and the limits of a picture."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 from iris_voice.core.requests import Image
+
+SHARPEST_PX = 1568
+"""The longest side that Claude takes in without scaling it down. It is enough to read print."""
+MAX_PHOTO_BYTES = 50_000_000
 
 
 @dataclass(frozen=True)

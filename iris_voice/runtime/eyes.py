@@ -6,18 +6,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from iris_voice.core.audio import Cue
-from iris_voice.core.camera import Camera, Frame
+from iris_voice.core.camera import SHARPEST_PX, Camera, Frame
 from iris_voice.core.errors import IrisError
-from iris_voice.core.events import Cued, Event, Failed, ModesChanged, Notice
-from iris_voice.core.requests import Image, Quoted, Request
+from iris_voice.core.events import Cued, Ending, Event, Failed, ModesChanged, Notice, TurnEnded
+from iris_voice.core.requests import Image, Quoted, Request, Role
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.runtime.conversations import MAIN
 from iris_voice.runtime.tasks import Tasks
 
 INTERVAL_S = 10.0
 GLANCE_PX = 768
-CLOSE_LOOK_PX = 1568
-"""Enough to read print, and as much as Claude takes in without scaling it down."""
 _FIRST_FRAME_S = 4.0
 
 
@@ -32,24 +30,34 @@ class Eyes:
         self._latest: tuple[float, Frame] | None = None
         self._watching: asyncio.Task[None] | None = None
         self._failure = ""
+        self._joined: str | None = None
+        """The id of the last request that was given a frame."""
+        self._shown = False
+        """The owner's conversation has had a frame since the last narration."""
 
     async def look(self) -> Image:
         try:
-            return (await self._capture(CLOSE_LOOK_PX)).image
+            return (await self._capture(SHARPEST_PX)).image
         finally:
             if not self._watching:
                 self.camera.release()
 
     async def prepare(self, request: Request) -> Request:
-        """Add the latest frame to a turn of the owner's."""
+        """Add the latest frame to a turn of the owner's.
+
+        Each picture is uploaded again with every later turn, so talk gets one only after a narration.
+        """
+        conversing = self._assistant.modes.narrating
         own = request.thread.key == MAIN and request.sender.is_owner and not request.raw
-        if not (own and self._watching):
+        if not (own and self._watching) or (conversing and self._shown):
             return request
-        if not self._latest and not self._failure:
+        # Waking opens the camera, and the spoken answer must not wait for it to warm up.
+        if not (self._latest or self._failure or (conversing and request.sender.role is Role.ROOM)):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.resting.wait(), _FIRST_FRAME_S)
         if not self._latest:
             return request
+        self._joined = request.id
         taken_at, frame = self._latest
         age_s = self._assistant.clock.monotonic() - taken_at
         caption = Quoted("camera", f"The last picture is the camera's view {age_s:.0f} seconds ago.")
@@ -66,6 +74,11 @@ class Eyes:
                 elif not self._watching:
                     self.resting.clear()
                     self._watching = tasks.spawn(self._take_frames(show))
+            elif isinstance(event, TurnEnded) and event.ending is Ending.ANSWERED:
+                if event.request.sender.role is Role.CAMERA:
+                    self._shown = False
+                elif event.request.id == self._joined:
+                    self._shown = True
 
         self._began = self._assistant.clock.monotonic()
         try:
@@ -80,7 +93,7 @@ class Eyes:
         if self._watching:
             self._watching.cancel()
             self.camera.release()
-        self._watching, self._latest, self._failure = None, None, ""
+        self._watching, self._latest, self._failure, self._shown = None, None, "", False
         self.resting.set()
 
     async def _take_frames(self, show: Callable[[Frame], None]) -> None:

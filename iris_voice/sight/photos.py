@@ -2,13 +2,11 @@
 
 from io import BytesIO
 
+from iris_voice.core.camera import MAX_PHOTO_BYTES, SHARPEST_PX
 from iris_voice.core.errors import IrisError
 from iris_voice.core.requests import Image
 
-MAX_PHOTO_BYTES = 50_000_000
 MAX_PIXELS = 80_000_000
-LONG_EDGE = 1568
-"""Claude scales anything larger down to this."""
 
 # Naming the formats keeps a stranger's file away from Pillow's rarer decoders, one of which runs Ghostscript.
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP", "HEIF")
@@ -28,8 +26,11 @@ def load_photo(data: bytes) -> Image:
         with Pillow.open(BytesIO(data), formats=_FORMATS) as original:
             if original.width * original.height > MAX_PIXELS:
                 raise IrisError(_TOO_MANY_PIXELS)
-            original.thumbnail((LONG_EDGE, LONG_EDGE))
-            upright = ImageOps.exif_transpose(original).convert("RGBA")
+            # Pillow would clip a 16-bit scan to white.
+            deep = original.mode.startswith("I")
+            picture = original.convert("I").point(lambda level: level / 256) if deep else original
+            picture.thumbnail((SHARPEST_PX, SHARPEST_PX))
+            upright = ImageOps.exif_transpose(picture).convert("RGBA")
     except Pillow.DecompressionBombError as error:
         raise IrisError(_TOO_MANY_PIXELS) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:

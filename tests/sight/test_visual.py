@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from itertools import count
 
 import pytest
@@ -7,7 +8,8 @@ from iris_voice.core.audio import Cue
 from iris_voice.core.errors import IrisError
 from iris_voice.core.events import Activity, Cued, Failed, Notice, TurnEnded
 from iris_voice.core.modes import Listening, Modes, SetListening, SetVisual
-from iris_voice.core.requests import OWNER, Role, Sender, Thread
+from iris_voice.core.requests import OWNER, ROOM, Role, Sender, Thread
+from iris_voice.sight.sources import File
 from iris_voice.surfaces.narrator import FRAMES_PER_CONVERSATION
 from tests.support.pictures import BLUE, RED, decoded, held_colour, holding, room, write_picture, write_video
 from tests.support.rig import call, until
@@ -117,6 +119,27 @@ async def test_a_question_straight_after_switching_on_gets_the_first_frame(watch
         rig.assistant.switch(SetVisual(True))
         await rig.type("What do you see?")
         assert len(rig.prompts[0].images) == 1
+
+
+async def test_talk_gets_one_frame_after_each_narration_and_not_one_a_turn(watching, video):
+    numbers = count()
+    async with watching(video, lambda _: f"Number {next(numbers)}.") as rig:
+        for wait_s in (0, 0, 10, 10, 0):
+            await rig.wait(wait_s)
+            await rig.type("Hello")
+        asked = [prompt for prompt in rig.prompts if "Hello" in prompt.text]
+        assert [[held_colour(i.data) for i in each.images] for each in asked] == [[None], [], [], [RED], []]
+
+
+async def test_a_spoken_turn_does_not_wait_for_the_camera_to_warm_up(watching, video, monkeypatch):
+    warm, read = threading.Event(), File.read
+    monkeypatch.setattr(File, "read", lambda *arguments: warm.wait(60) and read(*arguments))
+    monkeypatch.setattr("iris_voice.runtime.eyes._FIRST_FRAME_S", 60)
+    async with watching(video, ["Okay."], Modes()) as rig:
+        rig.assistant.switch(SetVisual(True))
+        await rig.type("What time is it?", ROOM)
+        assert not rig.seen(Failed) and not shutters(rig)
+        warm.set()
 
 
 async def test_muted_watches_and_asleep_does_not(watching, video):

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from iris_voice.core.camera import MAX_PHOTO_BYTES
 from iris_voice.core.errors import IrisError
 from iris_voice.core.requests import Image, Quoted
 from iris_voice.runtime.tasks import in_own_thread
 from iris_voice.surfaces.imessage.message import Attachment
 
-MAX_PHOTO_BYTES = 50_000_000
 MAX_GUEST_SOUND_BYTES = 5_000_000
 
 
