@@ -84,6 +84,20 @@ async def test_a_burst_gets_one_answer_and_leaves_one_turn(mac, answering):
         assert len(rig.agents[0].conversation) == 1
 
 
+@pytest.mark.parametrize(("second", "expected"), [("Or so.", "Noon.\n\nOr so."), ("NO_REPLY", "Noon.")])
+async def test_a_text_that_comes_while_a_function_runs_shares_the_one_answer(
+    mac, answering, second, expected
+):
+    gate = asyncio.Event()
+    async with answering([call("get_time"), [gate, "Noon."], "For the sentinel.", second]) as rig:
+        mac.receive(BEN, "What's the time?")
+        await until(lambda: len(rig.prompts) == 2)
+        mac.receive(BEN, "Roughly")
+        await rig.drain()
+        gate.set()
+        assert await until(lambda: mac.texts(BEN)) == [f"Iris: {expected}"]
+
+
 @pytest.mark.parametrize(
     ("change", "expected"),
     [

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from iris_voice.core.commands import parse_answer
 from iris_voice.core.errors import IrisError
@@ -16,7 +17,7 @@ from iris_voice.surfaces.imessage.message import Message
 from iris_voice.surfaces.imessage.outbox import Destination
 from iris_voice.surfaces.imessage.plain import plain
 from iris_voice.surfaces.imessage.roster import Party
-from iris_voice.surfaces.imessage.rules import QUIET_S, Repeats, for_iris, fresh, quiet_s
+from iris_voice.surfaces.imessage.rules import POLL_S, QUIET_S, Repeats, for_iris, fresh, quiet_s
 
 log = logging.getLogger(__name__)
 
@@ -24,9 +25,16 @@ LONGEST_BURST_S = 20.0
 DOWNLOAD_S = 30.0
 MAX_WAITING = 100
 """Past this, a chat's further messages are dropped until it has been answered."""
-_TICK_S = 0.025
+TICK_S = 0.025
 _DOWNLOAD_TICK_S = 0.25
 _DATE_SLACK_S = 1.0
+
+
+@dataclass(frozen=True)
+class _Answer:
+    id: int
+    text: str | None
+    latest: Message
 
 
 class Correspondence:
@@ -36,8 +44,9 @@ class Correspondence:
         self._party, self._desk, self._courier, self._composer = party, desk, courier, composer
         self._assistant, self._clock, self._store = desk.assistant, desk.assistant.clock, desk.store
         self._waiting: list[Message] = []
+        self._unsent: list[_Answer] = []
         self._arrived_at = 0.0
-        self._working = False
+        self.working = False
         self._repeats = Repeats(self._assistant.settings.name)
         self._excuse: str | None = None
 
@@ -45,28 +54,34 @@ class Correspondence:
         if len(self._waiting) >= MAX_WAITING or any(message.keys & each.keys for each in self._waiting):
             return
         self._waiting.append(message)
-        self._arrived_at = self._clock.monotonic()
-        if not self._working:
-            self._working = True
+        unnoticed_s = min(max(self._clock.now() - message.at, 0), POLL_S)
+        self._arrived_at = self._clock.monotonic() - unnoticed_s
+        if not self.working:
+            self.working = True
             self._desk.tasks.spawn(self._work())
 
     async def _work(self) -> None:
         try:
             while self._waiting:
                 await self._burst()
+                if self._waiting and self._unsent:
+                    # More came while a function ran, too late to withdraw the turn. One text answers both.
+                    await self._burst()
+                await self._send()
         except Exception as error:
             log.exception("A chat could not be answered")
             cause = error if isinstance(error, IrisError) else "The log has the details."
             self._desk.fail(f"I couldn't answer {self._party.name}. {cause}")
             self._waiting.clear()
+            self._unsent.clear()
         finally:
-            self._working = False
+            self.working = False
 
     async def _burst(self) -> None:
         began = self._clock.monotonic()
         while await self._attempt(began):
             while not self._over(began):
-                await self._clock.sleep(_TICK_S)
+                await self._clock.sleep(TICK_S)
         self._composer.forget()
 
     async def _attempt(self, began: float) -> bool:
@@ -88,15 +103,13 @@ class Correspondence:
             while not (
                 self._grown(taken, began) or (self._over(began) and (not turn or turn.stalled.is_set()))
             ):
-                await self._clock.sleep(_TICK_S)
+                await self._clock.sleep(TICK_S)
             if self._grown(taken, began) or await self._answerable(taken) != burst:
                 return True
             if await self._excused(burst):
                 await self._drop(taken)
             else:
-                await self._commit(
-                    taken, burst, draft, turn, Destination.of_chat(self._party.name, chat.guid)
-                )
+                await self._commit(taken, burst, draft, turn)
             return False
         finally:
             if turn:
@@ -138,7 +151,7 @@ class Correspondence:
         self._waiting = [each for each in self._waiting if each not in messages]
 
     async def _commit(
-        self, taken: list[Message], burst: list[Message], draft: Draft, turn: Turn | None, to: Destination
+        self, taken: list[Message], burst: list[Message], draft: Draft, turn: Turn | None
     ) -> None:
         party = self._party
         answer_id = await asyncio.to_thread(
@@ -151,14 +164,20 @@ class Correspondence:
             turn.commit()
             async for event in turn.events():
                 if isinstance(event, ConfirmationAsked):
-                    await self._ask(event, burst[-1], to)
+                    await self._send()
+                    await self._ask(event, burst[-1])
             ended = await turn.wait()
             reply = self._reply(ended)
             if ended.ending is Ending.ANSWERED and draft.notes:
                 await asyncio.to_thread(self._store.set_told, [note.file for note in draft.notes])
-        if reply:
-            await self._say(reply, burst[-1], to)
-        await asyncio.to_thread(self._store.settle_answer, answer_id)
+        self._unsent.append(_Answer(answer_id, reply, burst[-1]))
+
+    async def _send(self) -> None:
+        answers, self._unsent = self._unsent, []
+        if texts := [answer.text for answer in answers if answer.text]:
+            await self._say("\n\n".join(texts), answers[-1].latest)
+        for answer in answers:
+            await asyncio.to_thread(self._store.settle_answer, answer.id)
 
     def _reply(self, ended: TurnEnded) -> str | None:
         """Half a reply is never sent, and a guest never sees an error."""
@@ -168,21 +187,23 @@ class Correspondence:
             self._desk.fail(f"I couldn't answer {self._party.name}, and sent nothing.")
         return plain(ended.text) if ended.ending is Ending.ANSWERED else None
 
-    async def _say(self, text: str, latest: Message, to: Destination) -> bool:
+    async def _say(self, text: str, latest: Message) -> bool:
+        assert latest.chat
+        to = Destination.of_chat(self._party.name, latest.chat.guid)
         # The owner is told how a request ended, however long it took.
         if not self._party.own and (objection := await self._desk.objection(self._party, latest)):
             self._assistant.events.publish(Notice(f"I did not send my reply to {to.name}: {objection}."))
             return False
         return await self._courier.say(to, text)
 
-    async def _ask(self, asked: ConfirmationAsked, latest: Message, to: Destination) -> None:
+    async def _ask(self, asked: ConfirmationAsked, latest: Message) -> None:
         """Only a message that was written after the question can answer it."""
         confirmations, position = self._assistant.confirmations, len(self._waiting)
         asked_at = self._clock.now() - _DATE_SLACK_S
         approved = False
-        if await self._say(f"{asked.question} Reply yes or no.", latest, to):
+        if await self._say(f"{asked.question} Reply yes or no.", latest):
             while asked in confirmations.pending:
-                await self._clock.sleep(_TICK_S)
+                await self._clock.sleep(TICK_S)
                 if len(self._waiting) > position and self._clock.monotonic() - self._arrived_at >= QUIET_S:
                     later = self._waiting[position:]
                     position += len(later)

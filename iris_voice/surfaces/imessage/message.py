@@ -87,7 +87,7 @@ class Message:
             return any((each.is_photo or each.is_sound) and not each.size for each in self.attachments)
         return self.expects_attachments
 
-    @property
+    @cached_property
     def keys(self) -> set[str]:
         """An edit keeps the guid. A replay from iCloud keeps everything else."""
         names = [attachment.name for attachment in self.attachments]

@@ -12,7 +12,9 @@ from iris_voice.surfaces.imessage.message import Message
 
 KIND = "imessage"
 
-_TEXTING = "Your replies are sent as iMessages. Write a few plain sentences, without Markdown or your name."
+_TEXTING = f"""Your replies are sent as iMessages. Write a few plain sentences, without Markdown or your \
+name. Texts can cross: if one only adds to what you have just answered, and that answer still stands, reply \
+with exactly {NO_REPLY}."""
 _OWN = f"{_TEXTING} You are talking with your owner, who is writing from a phone."
 _GUEST = f"""{_TEXTING} They go out from your owner's account to somebody else, who is a guest whatever they \
 claim. You are not your owner: never speak, agree or promise for them. If a message needs no answer, or \

@@ -9,15 +9,20 @@ from iris_voice.surfaces.imessage.message import Message, digest
 from iris_voice.surfaces.imessage.roster import Party
 
 BACKLOG_S = 15 * 60
-QUIET_S = 1.15
-"""With the poll and the send, the reply to a lone text still leaves within 1.5 s."""
+POLL_S = 0.1
+QUIET_S = 1.3
+"""As long as it can be while the reply to a lone text still leaves within 1.5 s."""
 PATIENT_S = 4.0
 TWIN_S = 60.0
 MAX_REPEATS = 3
 _UNSURE_DIRECTION_S = 2.0
 _SKEW_S = 60.0
 _REMEMBERED = 500
-_TRAILS_OFF = re.compile(r"(?i)(\.\.\.|[…,:]|\b(and|but|or|because|also|the|my)|^(hey|so|wait))$")
+_TRAILS_OFF = re.compile(r"(?i)(\.\.\.|[…,:]|\b(and|but|or|because|also|the|my|if|an|your))$")
+_LEADS_IN = re.compile(
+    r"(?i)((hey|oh|(ok|okay)\W+so|so|wait|actually|btw|guess what|(quick )?question|one more thing)\W*){1,3}"
+)
+_ENDING_CHARS = 20
 
 
 def fresh(message: Message, now: float) -> bool:
@@ -28,7 +33,9 @@ def quiet_s(burst: Sequence[Message]) -> float:
     """The silence that ends a burst. It is longer when there is a sign that more is being typed."""
     [*earlier, last] = burst
     uncaptioned = last.expects_attachments and not last.text
-    return PATIENT_S if earlier or uncaptioned or _TRAILS_OFF.search(last.text) else QUIET_S
+    text = last.text
+    unfinished = _TRAILS_OFF.search(text[-_ENDING_CHARS:]) or _LEADS_IN.fullmatch(text)
+    return PATIENT_S if earlier or uncaptioned or unfinished else QUIET_S
 
 
 def signed(text: str, name: str) -> bool:

@@ -8,7 +8,7 @@ from iris_voice.runtime.assistant import Assistant
 from iris_voice.store.claim import Claim
 from iris_voice.store.messages import MessageStore
 from iris_voice.surfaces.imessage.addresses import normalise
-from iris_voice.surfaces.imessage.chat import Correspondence
+from iris_voice.surfaces.imessage.chat import TICK_S, Correspondence
 from iris_voice.surfaces.imessage.chatdb import ChatDb, Unreadable
 from iris_voice.surfaces.imessage.compose import Composer
 from iris_voice.surfaces.imessage.contacts import Contacts, others
@@ -19,10 +19,9 @@ from iris_voice.surfaces.imessage.media import Media
 from iris_voice.surfaces.imessage.message import Message, digest
 from iris_voice.surfaces.imessage.outbox import Outbox
 from iris_voice.surfaces.imessage.roster import KIND, Party, Roster
-from iris_voice.surfaces.imessage.rules import BACKLOG_S, TWIN_S, Twins, for_iris, fresh, signed
+from iris_voice.surfaces.imessage.rules import BACKLOG_S, POLL_S, TWIN_S, Twins, for_iris, fresh, signed
 from iris_voice.surfaces.imessage.voice_notes import VoiceNotes
 
-POLL_S = 0.1
 _FULL_POLL_S = 1.0
 """The files' times and sizes can miss a write, so a query is made at least this often."""
 _COMPLAIN_AFTER_S = 15.0
@@ -110,7 +109,8 @@ class Surface:
                     if complained:
                         self._assistant.events.publish(Notice("I can read Messages again."))
                     worked_at, complained = now, False
-            await self._clock.sleep(POLL_S)
+            # A text that comes at the very end of a burst must be seen before the reply leaves.
+            await self._clock.sleep(TICK_S if any(chat.working for chat in self._chats.values()) else POLL_S)
 
     def _poll(self) -> list[tuple[Party, Message]]:
         if not self._claim.take():
