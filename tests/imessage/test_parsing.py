@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from iris_voice.core.camera import SHARPEST_PX
 from iris_voice.core.errors import IrisError
-from iris_voice.sight.photos import LONG_EDGE, load_photo
+from iris_voice.sight.photos import load_photo
 from iris_voice.store.database import Database
 from iris_voice.store.messages import MessageStore
 from iris_voice.surfaces.imessage.addresses import normalise
@@ -68,6 +69,7 @@ def test_the_work_of_a_poll_does_not_grow_with_the_database(tmp_path, monkeypatc
         with Inbox(chatdb, MessageStore(Database(mac.folder))).poll(time.time()) as [message]:
             assert chatdb.find([message.guid]) == [message] and message.text == "Hello"
         assert chatdb.accounts() and not chatdb.sent_since(message.at) and not chatdb.is_replay(message)
+        assert chatdb.latest(chatdb.chats(), 1) == [message]
         work.append(len(steps))
     assert work[1] < 1.2 * work[0]
 
@@ -111,6 +113,25 @@ def test_only_a_whole_name_a_nickname_or_a_first_name_matches():
         choose("Ben", [card("Ben", "chat1", group=True)], cards)
 
 
+@pytest.mark.parametrize(
+    ("wanted", "names"),
+    [
+        ("zoe o'neil", ["Zoë O’Neil"]),
+        ("Zoe\u0308  ONeil", ["Zoë O’Neil", "Zoe O'Neil"]),
+        ("Mary Jane", ["Mary-Jane Wu", "Mary Ito"]),
+        ("Mom ❤️", ["Mom ❤️", "Mom 💙"]),
+    ],
+)
+def test_a_name_is_found_as_people_type_or_say_it(wanted, names):
+    assert choose(wanted, [], [card(name) for name in names]).name == names[0]
+
+
+@pytest.mark.parametrize(("wanted", "name"), [("Hà", "Hạ"), ("रमा", "रमी"), ("❤️", "💙")])
+def test_a_name_that_differs_by_one_mark_is_somebody_else(wanted, name):
+    with pytest.raises(IrisError, match="No contact"):
+        choose(wanted, [], [card(name)])
+
+
 def test_a_shared_address_does_not_join_two_peoples_conversations():
     people = [card("Mom", "a@x.org", "mom@x.org"), card("Dad", "a@x.org", "dad@x.org")]
     roster = Roster(people, "US", own_chat=True)
@@ -147,6 +168,8 @@ def test_any_reply_is_signed_bounded_and_fit_for_an_argument(text, times):
     [
         *(([text], QUIET_S) for text in ("Hello", "hi", "ping 3", "set a timer", "what are you up to")),
         *(([text], PATIENT_S) for text in ("so...", "One thing:", "hey", "dinner at 7 and")),
+        *(([text], PATIENT_S) for text in ("Ok so", "Oh wait!", "Hey, quick question", "x" * 9999 + " if")),
+        *(([text], QUIET_S) for text in ("ok", "Hey, what time is it?", "I think so")),
         (["hey", "are you there?"], PATIENT_S),
         (["\ufffc"], PATIENT_S),
     ],
@@ -161,8 +184,14 @@ def test_a_photo_is_scaled_turned_upright_and_stripped():
     exif[0x0112], exif[0x010F] = 6, "A camera maker"
     Image.new("RGB", (4000, 2000)).save(data, "JPEG", exif=exif, comment="A private remark")
     photo = load_photo(data.getvalue()).data
-    assert Image.open(BytesIO(photo)).size == (LONG_EDGE // 2, LONG_EDGE)
+    assert Image.open(BytesIO(photo)).size == (SHARPEST_PX // 2, SHARPEST_PX)
     assert b"camera maker" not in photo and b"private" not in photo
+
+
+def test_a_sixteen_bit_scan_keeps_its_greys():
+    data = BytesIO()
+    Image.new("I;16", (8, 8), 128 * 256).save(data, "PNG")
+    assert Image.open(BytesIO(load_photo(data.getvalue()).data)).getpixel((4, 4)) == (128, 128, 128)
 
 
 def test_a_photo_that_is_damaged_or_vast_is_refused_with_the_cause():

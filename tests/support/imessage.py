@@ -38,6 +38,7 @@ CREATE TABLE chat_message_join (
     chat_id INTEGER, message_id INTEGER, message_date INTEGER, PRIMARY KEY (chat_id, message_id)
 );
 CREATE INDEX joins_by_message ON chat_message_join (message_id);
+CREATE INDEX joins_by_date ON chat_message_join (chat_id, message_date, message_id);
 CREATE TABLE chat_handle_join (chat_id INTEGER, handle_id INTEGER);
 CREATE TABLE message_attachment_join (
     message_id INTEGER, attachment_id INTEGER, UNIQUE (message_id, attachment_id)
@@ -73,13 +74,11 @@ def add(text, chat, handle, from_me, **more):
         db.execute("INSERT INTO chat_message_join VALUES (?, ?, ?)", (chat, row_id, date))
 
 
-if arguments[:3] == ["-l", "JavaScript", "-"] and 'Application("Contacts")' in script:
-    note("lookups", arguments=arguments[3:])
+if arguments == ["-l", "JavaScript", "-"] and 'Application("Contacts")' in script:
+    note("lookups")
     if config.get("contacts_error"):
         fail(config["contacts_error"], "Error: An error occurred")
-    wanted = "".join(arguments[3:]).lower()
-    cards = config.get("cards", [])
-    print(json.dumps([c for c in cards if wanted in f"{c['name']}\n{c.get('nickname', '')}".lower()]))
+    print(json.dumps(config.get("cards", [])))
     sys.exit()
 if arguments == ["-"] and script == 'tell application "Messages" to count chats':
     sys.exit(fail(config["error"]) if config.get("error") else print(1))
@@ -218,7 +217,8 @@ class Mac:
         return self.receive(OWNER_ADDRESS, text, **more)
 
     def join(self, row_id, chat):
-        self._insert("chat_message_join", chat_id=chat, message_id=row_id, message_date=0)
+        [date] = self.db.execute("SELECT date FROM message WHERE ROWID = ?", (row_id,)).fetchone()
+        self._insert("chat_message_join", chat_id=chat, message_id=row_id, message_date=date)
 
     def update(self, row_id, **columns):
         changes = ", ".join(f"{name} = ?" for name in columns)

@@ -84,7 +84,8 @@ class ChatDb:
         """The newest messages in these chats, or the newest that came in anywhere. Newest first."""
         guids = [chat.guid for chat in chats or ()]
         within = f"""m.ROWID IN (SELECT message_id FROM chat_message_join
-                     WHERE chat_id IN (SELECT ROWID FROM chat WHERE guid IN ({_marks(guids)})))"""
+                     WHERE chat_id IN (SELECT ROWID FROM chat WHERE guid IN ({_marks(guids)}))
+                     ORDER BY message_date DESC, message_id DESC LIMIT {PAGE_ROWS})"""
         where = "NOT m.is_from_me" if chats is None else within
         return self._messages(f"WHERE {where} AND {_WRITTEN} ORDER BY m.date DESC LIMIT ?", *guids, count)
 

@@ -1,6 +1,7 @@
 """Finds who is meant by a name, a number or an address, and never guesses."""
 
 import asyncio
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +9,14 @@ from dataclasses import dataclass
 import msgspec
 
 from iris_voice.core.errors import IrisError
-from iris_voice.core.text import words
 from iris_voice.surfaces.imessage import osascript
 from iris_voice.surfaces.imessage.addresses import is_number, normalise
 from iris_voice.surfaces.imessage.chatdb import ChatDb, Unreadable
 from iris_voice.surfaces.imessage.message import Chat
 
 _MAX_LISTED = 10
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_UNSPOKEN = re.compile("['’\ufe00-\ufe0f]")
 
 
 @dataclass(frozen=True)
@@ -50,16 +52,15 @@ class Contacts:
             raise IrisError(f'"{wanted}" is not a whole number. Write it with its country code, like +1.')
         groups = await self._groups(wanted)
         try:
-            cards = await self.cards(wanted)
+            cards = await self.cards()
         except osascript.ScriptError:
             if not groups:
                 raise
             cards = []
         return choose(wanted, groups, cards)
 
-    async def cards(self, *containing: str) -> list[Contact]:
-        """The cards whose name holds this text, or all of them."""
-        output = await osascript.run("Contacts", osascript.FIND_CARDS, *containing, javascript=True)
+    async def cards(self) -> list[Contact]:
+        output = await osascript.run("Contacts", osascript.LIST_CARDS, javascript=True)
         try:
             cards = msgspec.json.decode(output, type=list[_Card])
         except msgspec.DecodeError as error:
@@ -84,7 +85,8 @@ class Contacts:
         return [
             Contact(chat.title or chat.identifier, frozenset([chat.identifier]), group=True)
             for chat in chats
-            if chat.group and (wanted in (chat.guid, chat.identifier) or _key(chat.title) == _key(wanted))
+            if chat.group
+            and (wanted in (chat.guid, chat.identifier) or _key(wanted) in _spellings(chat.title))
         ]
 
 
@@ -96,22 +98,39 @@ def others(names: Sequence[str]) -> list[str]:
 def choose(wanted: str, groups: Sequence[Contact], cards: Sequence[Contact]) -> Contact:
     """Only a whole name or a first name counts, so "Mom" is never "Jake's Mom", nor "Ben" "Bennett"."""
     key = _key(wanted)
-    whole = [card for card in cards if key in (_key(card.name), _key(card.nickname))]
-    first = [card for card in cards if _key(card.name)[: len(key)] == key]
+    people = [
+        card
+        for card in cards
+        if key in _spellings(card.nickname) or any(name[: len(key)] == key for name in _spellings(card.name))
+    ]
+    people = _spelt(wanted, people) or people
     # A card that is synced from two accounts comes twice.
-    matches = list({(each.name, each.addresses): each for each in (*groups, *whole, *first)}.values())
+    matches = list({(each.name, each.addresses): each for each in (*groups, *people)}.values())
     if len(matches) > 1:
         raise IrisError(f'"{wanted}" could be {_listed(matches)}. Use a full name, a number or an address.')
     if not matches:
-        near = f" The nearest: {_listed(cards)}." if cards else ""
-        raise IrisError(f'No contact or group is named "{wanted}".{near}')
+        near = _spelt(wanted, cards)
+        hint = f" The nearest: {_listed(near)}." if near else ""
+        raise IrisError(f'No contact or group is named "{wanted}".{hint}')
     if not matches[0].addresses:
         raise IrisError(f"{matches[0].name} has no whole number or address in Contacts.")
     return matches[0]
 
 
+def _spelt(wanted: str, cards: Sequence[Contact]) -> list[Contact]:
+    return [card for card in cards if wanted.casefold() in f"{card.name}\n{card.nickname}".casefold()]
+
+
+def _spellings(name: str) -> list[list[str]]:
+    """People leave accents out, but one that they did write must be right."""
+    key = _key(name)
+    return [key, [_ACCENTS.sub("", word) for word in key]]
+
+
 def _key(name: str) -> list[str]:
-    return words(unicodedata.normalize("NFKC", name)) or [name]
+    """Its words. Marks are kept, since many scripts write their vowels with them."""
+    text = _UNSPOKEN.sub("", unicodedata.normalize("NFKD", name.casefold()))
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split() or [name]
 
 
 def _listed(contacts: Sequence[Contact]) -> str:

@@ -25,12 +25,9 @@ on run argv
 end run
 """
 COUNT_CHATS = 'tell application "Messages" to count chats\n'
-FIND_CARDS = """\
-function run(argv) {
-    const everyone = Application("Contacts").people;
-    const people = argv.length
-        ? everyone.whose({_or: [{name: {_contains: argv[0]}}, {nickname: {_contains: argv[0]}}]})
-        : everyone;
+LIST_CARDS = """\
+function run() {
+    const people = Application("Contacts").people;
     const nicknames = people.nickname(), phones = people.phones.value(), emails = people.emails.value();
     return JSON.stringify(people.name().map((name, i) => (
         {name: name, nickname: nicknames[i], phones: phones[i], emails: emails[i]}
