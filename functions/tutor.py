@@ -10,6 +10,6 @@ _SLOWEST_S = 320
 async def search_sources(ctx: Context, query: str = "") -> dict[str, object]:
     """Find numbered passages in the user's study sources, by key words or a place such as "chapter 3".
 
-    An empty query looks up their own words.
+    An empty query looks up their own words. Answer only from the passages, citing each like this [2].
     """
     return await ctx.service(Tutor).search(ctx.request, query)

@@ -14,6 +14,7 @@ from iris_voice.core.scanner import Call
 from iris_voice.core.tutor import Folder, Setup, Tutor
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.runtime.tasks import in_own_thread
+from iris_voice.runtime.turn import Turn
 from iris_voice.tutor.evidence import Evidence
 from iris_voice.tutor.markers import MARKER
 from iris_voice.tutor.roles import teaching
@@ -46,6 +47,7 @@ class Lesson:
 class Lessons:
     def __init__(self, assistant: Assistant, setup: Setup) -> None:
         self._assistant, self._setup = assistant, setup
+        self._instructions = f"{_WHEN_STUDYING}\n\n{teaching(setup)}"
         self._evidence: dict[str, Evidence] = {}
         self._lessons: dict[str, Lesson] = {}
         """Each thread's latest. A withdrawn turn ends unseen, so lessons can't be kept by request."""
@@ -58,21 +60,23 @@ class Lessons:
         self._assistant.services.provide(Tutor, tutor)
 
     def join(self) -> None:
-        """Take part in the owner's conversation."""
+        """Take part in the owner's conversations."""
         assistant = self._assistant
-        instructions = "\n\n".join((assistant.main.instructions, _WHEN_STUDYING, teaching(self._setup)))
+        instructions = f"{assistant.main.instructions}\n\n{self._instructions}"
         assistant.main = replace(assistant.main, instructions=instructions)
         self.offer()
         assistant.pipeline.preparers.append(self._prepare)
+        assistant.pipeline.finishers.append(self._finish)
         assistant.events.listen(self._watch)
 
     async def search(self, request: Request, query: str) -> dict[str, Any]:
         from iris_voice.tutor.retrieval import retrieve
 
-        if request.sender.role is Role.PHONE:
-            raise IrisError("The tutor is not available by message, where its checks could not be shown.")
         if not (question := query.strip() or request.text):
             raise IrisError("Give a query to look up.")
+        if _by_phone(request) and request.thread.key not in self._evidence:
+            # That conversation's instructions are its surface's, and say nothing of the tutor.
+            self._assistant.conversations.of(request.thread).notes.append(self._instructions)
         evidence = self._evidence.setdefault(request.thread.key, Evidence())
         async with self._searching:
             found = await in_own_thread(
@@ -100,7 +104,8 @@ class Lessons:
 
     async def _prepare(self, request: Request) -> Request:
         assistant = self._assistant
-        if request.thread.key != assistant.main.key or not request.sender.is_owner or request.raw:
+        at_home = request.thread.key == assistant.main.key and request.sender.is_owner
+        if request.raw or not (at_home or _by_phone(request)):
             return request
         conversation = assistant.conversations.of(request.thread)
         if not conversation.last_reply:
@@ -132,12 +137,20 @@ class Lessons:
                 lesson.other_work |= function != FUNCTION
             case ToolStarted(request) if lesson := self._lesson(request):
                 lesson.other_work = True
-            case TurnEnded(request, ending, reply) if reply and (lesson := self._lesson(request)):
-                for notice in self._review(request, reply, lesson, whole=ending is Ending.ANSWERED):
+            case TurnEnded(request, ending, reply) if reply and not _by_phone(request):
+                for notice in self._review(request, reply, whole=ending is Ending.ANSWERED):
                     self._assistant.events.publish(notice)
 
-    def _review(self, request: Request, reply: str, lesson: Lesson, *, whole: bool) -> Iterator[Notice]:
+    def _finish(self, turn: Turn) -> None:
+        """A phone gets nothing but the reply, so its sources and flags go in that."""
+        if _by_phone(turn.request):
+            notices = self._review(turn.request, turn.text, whole=True)
+            turn.say("".join(f"\n\n{notice.text}" for notice in notices))
+
+    def _review(self, request: Request, reply: str, *, whole: bool) -> Iterator[Notice]:
         """Other talk, such as a timer's name or a test's output, is not held to the sources."""
+        if not (lesson := self._lesson(request)):
+            return
         has_passages = lesson.supplied or request.thread.key in self._evidence
         cites = has_passages and MARKER.search(reply)
         if cites or lesson.sought or (lesson.supplied and not lesson.other_work):
@@ -157,6 +170,10 @@ class Lessons:
         yield from (Notice(problem, spoken=few) for problem in new)
         if not few:
             yield Notice(f"I couldn't fully read {len(new)} of your sources. Their names are shown.", True)
+
+
+def _by_phone(request: Request) -> bool:
+    return request.sender.role is Role.PHONE
 
 
 def _is_study(text: str) -> bool:

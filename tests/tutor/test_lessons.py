@@ -70,10 +70,10 @@ async def test_a_flag_is_spoken_and_citations_are_not(tmp_path, course):
         await here.hear("quiz me on chapter three.")
         await here.answered()
         await until(lambda: notices(here.rig))
-        while here.speaker.speaking or "retrieved" not in " ".join(here.synthesized):
+        said = ["What do enzymes lower?", "And why?", "Careful.", "Citation 9 is not in what was retrieved."]
+        while here.speaker.speaking or len(here.synthesized) < len(said):
             await here.hear(0.5)
-        said = {"What do enzymes lower?", "And why?", "Careful.", "Citation 9 is not in what was retrieved."}
-        assert set(here.synthesized) == said
+        assert sorted(here.synthesized) == sorted(said)
 
 
 async def test_another_project_has_no_tutor(tmp_path, course):
@@ -82,10 +82,19 @@ async def test_another_project_has_no_tutor(tmp_path, course):
         assert "search_sources" not in rig.agents[0].spec.system_prompt and "<data" not in rig.prompts[0].text
 
 
-@pytest.mark.parametrize("sender", [Sender(Role.GUEST, "ben"), Sender(Role.PHONE)])
-async def test_nothing_is_retrieved_for_a_message(tmp_path, course, sender):
+async def test_the_owners_phone_gets_sources_and_flags_in_the_reply(tmp_path, course):
+    phone = Sender(Role.PHONE), Thread("imessage:owner")
+    async with running(tmp_path, ["Hello.", "What do enzymes lower [2]? And why [9]?"]) as rig:
+        assert (await rig.type("Hello there", *phone)).text == "Hello."
+        answer, source, flag = (await rig.type("Quiz me on chapter three", *phone)).text.split("\n\n")
+        assert ENZYMES in rig.prompts[1].text and "Teach by asking" in rig.prompts[1].text
+        assert answer.endswith("[9]?") and source.startswith("[2] bio.md") and "Citation 9" in flag
+        assert not notices(rig)
+
+
+async def test_nothing_is_retrieved_for_a_guest(tmp_path, course):
     async with running(tmp_path, [call("search_sources", query="enzymes"), "Sorry."]) as rig:
-        await rig.type("Quiz me on chapter three", sender, Thread("imessage:1"))
+        await rig.type("Quiz me on chapter three", Sender(Role.GUEST, "ben"), Thread("imessage:1"))
         assert len(rig.prompts) == 2 and not any(ENZYMES in prompt.text for prompt in rig.prompts)
 
 
