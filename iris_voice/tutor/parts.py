@@ -12,6 +12,7 @@ from iris_voice.tutor.headings import Heading
 from iris_voice.tutor.places import Place, place_of, places_in
 
 PAGE_CHARS = 3000
+_RUNNING_HEAD_CHARS = 100
 _PART = re.compile(r"\S.{0,900}\Z|\S.{400,900}(?:\n\n|[.?!。]\n)|\S.{400,900}\s|\S.{0,900}", re.DOTALL)
 _FRONT = re.compile(
     r"(table of )?contents|preface|foreword|acknowledge?ments?|abstract|cover|title.*|copyright"
@@ -55,7 +56,9 @@ def _pieces(name: str, document: Document) -> Iterator[tuple[int, int, list[_Ope
     counted = _counted(document.headings)
     by_page: dict[int, dict[int, list[Heading]]] = defaultdict(dict)
     for heading in document.headings:
-        by_page[heading.page].setdefault(heading.offset, []).append(heading)
+        # Left alone above a heading, a running head would put the page under the heading before.
+        offset = 0 if _follows_running_head(document, heading) else heading.offset
+        by_page[heading.page].setdefault(offset, []).append(heading)
     for index, text in enumerate(document.pages):
         line, reached = 1, 0
         for start, end in pairwise([*sorted({0, *by_page[index]}), len(text)]):
@@ -65,6 +68,13 @@ def _pieces(name: str, document: Document) -> Iterator[tuple[int, int, list[_Ope
             for piece in _PART.finditer(text, start, end):
                 line, reached = line + text.count("\n", reached, piece.start()), piece.start()
                 yield index, line, within, piece[0].rstrip()
+
+
+def _follows_running_head(document: Document, heading: Heading) -> bool:
+    if not document.labels or heading.offset > _RUNNING_HEAD_CHARS:
+        return False
+    above = document.pages[heading.page][: heading.offset].strip()
+    return "\n" not in above and document.labels[heading.page] in above.split()
 
 
 def _of_name(name: str) -> list[_Open]:

@@ -115,6 +115,11 @@ def test_a_bookmark_takes_its_number_from_the_page(shelf):
     assert GENES in first and CELLS not in first and ENZYMES in shelf.text("appendix A")
 
 
+def test_a_running_head_is_not_the_end_of_the_chapter_before(shelf):
+    pages = [f"Biology 1\nChapter 1 Cells\n{CELLS}", f"Biology 2\nChapter 2 Genes\n{GENES}"]
+    assert shelf.text("chapter 1", {"bio.pdf": pdf(pages)}) == pages[0]
+
+
 def test_a_long_chapter_is_sampled_around_the_topic(shelf):
     filler = [f"## Topic {n}\n" + f"Filler number {n}. " * 90 for n in range(100)]
     filler[71] += ENZYMES
