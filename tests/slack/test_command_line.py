@@ -69,6 +69,9 @@ def test_a_file_is_made_behind_a_button_and_uploaded(tmp_path):
         ("xoxb-revoked", BOT_TOKEN, r"refused the bot_token \(invalid_auth\)"),
         ("xapp-revoked", APP_TOKEN, "refused the app_token.*connections:write"),
         ('"#general"', '"C1"', "allow_channels takes IDs"),
+        (".", "~", "is not a folder. Start it with /"),
+        ("~nobody-at-all/code", "~", "is not a folder"),
+        ('"demo"\nagent = "hermes"', '"demo"', "Hermes cannot answer guests"),
         ("/absent", "~", "work_dir, /absent, is not a folder"),
     ],
 )

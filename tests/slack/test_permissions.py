@@ -69,15 +69,29 @@ async def test_a_huge_call_fits_and_says_that_it_is_cut(space):
 async def test_modes_ask_less_and_less_but_guard_s_denials_hold(space, mode, questions):
     edit = ToolUse("edit", "Write", {"file_path": str(space.project / "a.txt"), "content": "a"})
     settings = ToolUse("settings", "Write", {"file_path": str(space.home / "config.toml"), "content": ""})
-    async with space.iris([[settings, edit, bash("rm -rf build"), "Done."]], permission_mode=mode) as rig:
+    async with space.iris(
+        [[settings, edit, bash("npm install left-pad"), "Done."]], permission_mode=mode
+    ) as rig:
         root = space.slack.mention("Work")
         for _ in range(questions):
             [question] = await until(lambda: [each for each in space.slack.posted if each.buttons])
             space.slack.press(question, question.buttons[0])
             await until(lambda: not question.buttons)  # noqa: B023
         await space.settled(rig)
-        assert ran(rig) == ["edit", "rm -rf build"]
+        assert ran(rig) == ["edit", "npm install left-pad"]
         assert "\n".join(space.slack.texts(root)).count("Guard refused") == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("rm -rf build", "git push", "sudo ls", "cat .env", "cat ~/notes.txt", "frobnicate"),
+        "curl https://example.com && git reset --hard",
+    ],
+)
+async def test_auto_mode_still_asks_about_the_worst(space, command):
+    async with space.iris([[bash(command), "Done."]], permission_mode="auto") as rig:
+        assert (await space.sees(space.slack.mention("Work"), "wants to")).buttons and not ran(rig)
 
 
 async def test_the_project_s_authority_holds_after_a_switch(space, monkeypatch):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from iris_voice.config.load import config_path
 from iris_voice.config.settings import Settings
+from iris_voice.core.agent import AgentSpec, Decision, ToolUse, Verdict
 from iris_voice.core.errors import IrisError
 from iris_voice.core.health import Check
 
@@ -26,6 +27,7 @@ def checks(settings: Settings) -> Iterator[Check]:
 
 async def _connect(settings: Settings) -> list[Check]:
     """Asks for a socket but opens none, which would take events away from a running copy."""
+    from iris_voice.app.agents import agent_factory
     from iris_voice.runtime.clock import SystemClock
     from iris_voice.surfaces.slack.api import open_api
     from iris_voice.surfaces.slack.failures import scope_advice
@@ -34,6 +36,8 @@ async def _connect(settings: Settings) -> list[Check]:
 
     async with open_api(settings.slack, SystemClock()) as api:
         projects = load_projects(settings)
+        for each in projects:  # Building one starts nothing, but refuses a kind that guests may not have.
+            agent_factory(settings)(AgentSpec(each.agent, "", _no_tools, project=each.folder, for_guest=True))
         me = await api.identify()
         await api.socket_url()
     names = ", ".join(f"{each.settings.name} ({each.settings.permission_mode})" for each in projects)
@@ -43,3 +47,7 @@ async def _connect(settings: Settings) -> list[Check]:
     if is_closed_to_all(projects):
         found.append(Check("slack", "warn", NOBODY))
     return found
+
+
+async def _no_tools(tool: ToolUse) -> Decision:
+    return Decision(Verdict.DENY, "no-turn", f"use {tool.name}")

@@ -1,5 +1,6 @@
 """Who is answered, and in which project."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,7 +48,10 @@ def _project(settings: SlackProject, agent: str) -> Project:
                 raise IrisError(f'{where}: {key} takes IDs such as {example}, not "{entry}".')
     if settings.work_dir is None:
         return Project(settings, None, agent)
-    folder = Path(settings.work_dir).expanduser().resolve()
-    if not folder.is_dir():
-        raise IrisError(f"{where}: its work_dir, {settings.work_dir}, is not a folder.")
-    return Project(settings, folder, agent)
+    folder = os.path.expanduser(settings.work_dir)  # noqa: PTH111 (Path's raises for an unknown user.)
+    # The login service starts in the home folder, so there "." would hand over all of that.
+    if not (Path(folder).is_absolute() and Path(folder).is_dir()):
+        raise IrisError(
+            f"{where}: its work_dir, {settings.work_dir}, is not a folder. Start it with / or ~/."
+        )
+    return Project(settings, Path(folder).resolve(), agent)
