@@ -1,15 +1,17 @@
 """Injects faults into running copies of the installed `iris`, and checks her promises after each. Linux only.
 
-    python scripts/faults.py [--count 210] [--seed 1] [--lanes desk desk desk room download] [--only KIND ...]
+    python scripts/faults.py [--count 240] [--seed 1] [--lanes desk room slack download] [--only KIND ...]
 
 Each lane has its own home, the real `claude` and a stand-in API. A "desk" is typed to, answers iMessages and
-serves the page. A "room" takes dictation through a virtual sound card. "download" cuts a model's download.
-The seed fixes each lane's faults, uses and pauses, though not the scheduler's part in them.
+serves the page. A "room" takes dictation through a virtual sound card. "slack" works on a project in a
+stand-in workspace. "download" cuts a model's download. The seed fixes each lane's faults, uses and pauses,
+though not the scheduler's part in them.
 
 After each fault: the request has had a reply or an error, she answers the next one, the database is sound,
 every note and timer that she confirmed is stored once, every line that she heard is in a dictation, a text
-was answered once or the owner told, and no process is orphaned. A lane stops at its first broken promise, and
-the status is 1.
+was answered once or the owner told, and no process is orphaned. In Slack, each message was answered or its
+thread told why not, no reply or reminder came twice, and a command ran at most once, and only if allowed.
+A lane stops at its first broken promise, and the status is 1.
 """
 
 import argparse
@@ -30,12 +32,14 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from faults_bench import Bench, Broken
 from faults_download import downloads
 from faults_kinds import ANYWHERE, IN_THE_ROOM, small_disk
+from faults_slack import IN_SLACK, SlackBench
 
 from tests.support.api import StandInApi
 from tests.support.household import Household
+from tests.support.slack import StandInSlack
 from tests.support.soundcard import SoundCard
 
-_SHARES = {"desk": 15, "room": 6, "download": 1}
+_SHARES = {"desk": 15, "room": 6, "slack": 8, "download": 1}
 
 
 def run_lane(lane, count, seed, only):
@@ -53,8 +57,7 @@ def run_lane(lane, count, seed, only):
                     survived.append("download_cut")
                 dictate(None)
             else:
-                bench = Bench(house, chance, stack.enter_context(SoundCard()) if lane == "room" else None)
-                kinds = IN_THE_ROOM if bench.card else ANYWHERE
+                bench, kinds = bench_for(lane, house, chance, stack)
                 kinds = [kind for kind in kinds if not only or kind.__name__ in only]
                 faults = (kinds * count)[:count]
                 chance.shuffle(faults)
@@ -62,6 +65,14 @@ def run_lane(lane, count, seed, only):
         except Broken as broken:
             return survived, f"{lane} lane, fault {len(survived) + 1}: {broken}"
     return survived, None
+
+
+def bench_for(lane, house, chance, stack):
+    if lane == "slack":
+        return SlackBench(house, chance, stack.enter_context(StandInSlack())), IN_SLACK
+    if lane == "room":
+        return Bench(house, chance, stack.enter_context(SoundCard())), IN_THE_ROOM
+    return Bench(house, chance), ANYWHERE
 
 
 def inject(bench, faults, survived):
@@ -84,9 +95,9 @@ def inject(bench, faults, survived):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--count", type=int, default=210)
+    parser.add_argument("--count", type=int, default=240)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--lanes", nargs="+", choices=_SHARES, default=[*["desk"] * 3, "room", "download"])
+    parser.add_argument("--lanes", nargs="+", choices=_SHARES, default=["desk", "desk", *_SHARES])
     parser.add_argument("--only", nargs="+", metavar="KIND", help="such as disk_full")
     args, began = parser.parse_args(), time.monotonic()
     total = sum(map(_SHARES.get, args.lanes))

@@ -67,11 +67,13 @@ class Bench:
         self.house.api.requests.clear()
         return model(request, word_delay_s=0.02)
 
+    def arguments(self):
+        return ["-c", "--dictate"] if self.card else ["-c", "--quiet", "--web", f"--message={BEN}"]
+
     def start(self):
         env = self.house.env | {"CLOCK_OFFSET_FILE": str(self.offset)} | (self.card.env if self.card else {})
-        flags = ["--dictate"] if self.card else ["--quiet", "--web", f"--message={BEN}"]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.iris = Live(subprocess.Popen(["iris", "--json", "-c", *flags], env=env, text=True, **pipes))
+        self.iris = Live(subprocess.Popen(["iris", *self.arguments(), "--json"], env=env, text=True, **pipes))
         self.mark = 0
         expect(lambda: self.iris.seen("modes"), "Iris to start")
         if self.card:
@@ -135,12 +137,7 @@ class Bench:
 
     def check(self):
         """She answers again, has lost and repeated nothing, and has left no process behind."""
-        word = self.word()
-        self.iris.type(f"Hello {word}")
-        expect(lambda: self.told(f"Reply to {word}"), "an answer after the fault")
-        if texted := self.texted:
-            self.texted = None
-            expect(texted, "a text to be answered, or the owner told why not")
+        self.check_answers()
         self._take_promises()
         with self.connect() as database:
             require(database.execute("PRAGMA quick_check").fetchone() == ("ok",), "the database is damaged")
@@ -148,13 +145,21 @@ class Bench:
                 stored = [row[0] for row in database.execute(f"SELECT {column} FROM {table}")]
                 require(not self.promised[table] - set(stored), f"{table} were lost")
                 require(len(stored) == len(set(stored)), f"{table} were stored twice")
-        repeated = [text for text, count in Counter(self.house.mac.texts()).items() if count > 1]
-        require(not repeated, f"sent twice: {repeated}")
         expect(
             lambda: self._dictation_lines() >= self.lines_heard + len(self.iris.seen("heard")), "dictation"
         )
         expect(lambda: not set(filter(running, self.family)) - set(self.children()), "orphans to end")
         self.mark = len(self.iris.events)
+
+    def check_answers(self):
+        word = self.word()
+        self.iris.type(f"Hello {word}")
+        expect(lambda: self.told(f"Reply to {word}"), "an answer after the fault")
+        if texted := self.texted:
+            self.texted = None
+            expect(texted, "a text to be answered, or the owner told why not")
+        repeated = [text for text, count in Counter(self.house.mac.texts()).items() if count > 1]
+        require(not repeated, f"sent twice: {repeated}")
 
     def count_dictation(self):
         """After a kill, a line that was heard but not yet saved is not owed."""

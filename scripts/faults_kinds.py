@@ -100,7 +100,7 @@ def disk_full(bench):
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # So that the next write needs new space.
     done = bench.begin_something()
     bench.pause(0.05)
-    with _no_space(bench):
+    with no_space(bench):
         if bench.card:
             expect(done, "the line to be heard")
         word = bench.word()
@@ -146,7 +146,7 @@ def small_disk(folder):
 
 
 @contextmanager
-def _no_space(bench):
+def no_space(bench):
     """Fill the small disk, or without one, limit the size of her files."""
     disk, iris = bench.house.folder / "home", psutil.Process(bench.iris.process.pid)
     if os.path.ismount(disk):

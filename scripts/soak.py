@@ -1,12 +1,14 @@
 """Replays a day of mixed use with every surface on, and reports what has grown.
 
-    python scripts/soak.py [--hours 24] [--probes 15] [--whisper MODEL]
+    python scripts/soak.py [--hours 24] [--probes 15] [--whisper MODEL] [--sound-card]
 
-One process holds the assistant, the voice (real detector, Whisper and Piper, without a sound card), the TUI
-(without a terminal), the page with an open feed, iMessage, Slack and the camera. The real `claude` talks to a
-stand-in that reports each request's size as its tokens. Every hour has the same use: spoken questions, an
+One process holds the assistant, the voice (real detector, Whisper and Piper), the TUI (without a terminal),
+the console's printer, the page with an open feed, iMessage, Slack and the camera. The real `claude` talks to
+a stand-in that reports each request's size as its tokens. Every hour has the same use: spoken questions, an
 interruption, a television, a timer, passive mode, dictation, typing, a pasted document, a photo, narration,
-texts and a new Slack thread. The rest of the hour is skipped on the clock, a minute at a time.
+a text, and a new Slack thread with a command behind a button, a reminder and a cut socket. The rest of the
+hour is skipped on the clock, a minute at a time. With `--sound-card`, speech passes through a virtual card
+and the echo canceller in real time, which takes longer.
 
 Figures are taken at the end of each hour, asleep. Memory is resident, with the stand-ins. Delay runs from the
 end of a spoken question to the first sound, and is the median of `--probes` in the first and the last hour.
@@ -16,6 +18,7 @@ The exit status is 1 if a target is missed.
 import argparse
 import asyncio
 import json
+import os
 import statistics
 import sys
 import tempfile
@@ -31,10 +34,10 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from soak_parts import Room, SkippingClock
+from soak_parts import CardRoom, Room, SkippingClock
 
 from iris_voice import heap
-from iris_voice.app import awake, messages, sight, slack, tidy, web
+from iris_voice.app import awake, messages, service_floor, sight, slack, tidy, web
 from iris_voice.app.assistant import build_assistant
 from iris_voice.app.launch import Launch
 from iris_voice.app.logs import start_log
@@ -42,7 +45,7 @@ from iris_voice.app.voice import load_voice
 from iris_voice.config.load import load_settings
 from iris_voice.core import events as e
 from iris_voice.core.modes import Listening, Modes, SetAwake, SetListening, SetVisual
-from iris_voice.core.requests import ROOM_OUTLET
+from iris_voice.surfaces.console.printer import Printer
 from tests.support import pictures
 from tests.support.api import StandInApi
 from tests.support.claude import only_env
@@ -50,6 +53,7 @@ from tests.support.household import BEN, Household, is_compaction, model, tokens
 from tests.support.rig import until
 from tests.support.screen import showing
 from tests.support.slack import StandInSlack
+from tests.support.soundcard import SoundCard
 from tests.support.voices import speak
 
 WAKE, QUESTION = "Iris, what is the capital of France?", "How far away is the moon?"
@@ -57,6 +61,7 @@ TIMER, TELEVISION = "Set a timer for two minutes.", "And now it is time for the 
 LINE = "The second chapter should open at the harbour."
 DOCUMENT = "The committee met again and agreed to postpone the decision. " * 800
 MAX_GROWTH_MB, MAX_SLOWING, MAX_LOG_BYTES, MAX_TOKENS = 50, 1.1, 2_000_000, 200_000
+SURFACES = ("voice", "tui", "web", "camera", "imessage", "slack")
 _LEVEL = {"threads": 2, "descriptors": 4, "children": 0, "tasks": 4}
 """How far each count may wander, since pools fill and connections linger."""
 
@@ -70,8 +75,8 @@ def rambling(seed):
 
 
 class Day:
-    def __init__(self, house, chat, clock):
-        self.house, self.chat, self.clock, self.room = house, chat, clock, Room()
+    def __init__(self, house, chat, clock, room):
+        self.house, self.chat, self.clock, self.room = house, chat, clock, room
         self.seen, self.failures, self.requests = Counter(), [], []
         house.api.reply = self._reply
 
@@ -80,15 +85,18 @@ class Day:
         start_log(self.house.home, verbose=True)
         assistant = self.assistant = build_assistant(load_settings(), launch, self.clock)
         assistant.events.listen(self._note)
+        nowhere = stack.enter_context(Path(os.devnull).open("w"))  # noqa: SIM115
+        assistant.events.listen(Printer(assistant.settings, nowhere, as_json=False).show)
         voice = await load_voice(assistant)
         self.screen = await stack.enter_async_context(showing(SimpleNamespace(assistant=assistant)))
         for work in (
-            *(assistant.run(), self.room.play(), voice.serve_page(self.room, self.room.mixer, ROOM_OUTLET)),
+            *(assistant.run(), self.room.serve(voice)),
             *(sight.serve(assistant), awake.serve(assistant), tidy.serve(assistant)),
-            *(feature.serve(assistant, launch) for feature in (messages, web, slack)),
+            *(feature.serve(assistant, launch) for feature in (service_floor, messages, web, slack)),
         ):
             stack.push_async_callback(_stop, asyncio.create_task(work))
         await assistant.warm_up()
+        await self.room.listening.wait()
         await until(lambda: self.seen["page"] and self.chat.sockets, 60)
         session = aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True), raise_for_status=True)
         self.page = await stack.enter_async_context(session)
@@ -101,13 +109,14 @@ class Day:
         began = self.clock.monotonic()
         await self.ask(WAKE)
         delays = [await self.ask(QUESTION) for _ in range(probes)]
-        await asyncio.gather(self._at_home(number), self._from_afar(number))
+        await asyncio.gather(self._at_home(number), self._text(number), self._in_slack(number))
         await self.clock.skip(180)
         await until(lambda: self.assistant.timers.state.ringing)
         await self.screen.send("stop")
         await self._quiet()
         await self.clock.skip(3600 - (self.clock.monotonic() - began))
         await until(lambda: not self.assistant.modes.awake)
+        await self._until(lambda: f"Reminder: tea{number}" in self.chat.posted[-1].text)
         await asyncio.sleep(0.5)
         return self._figures() | {"delay_ms": round(statistics.median(delays) * 1000)}
 
@@ -143,15 +152,27 @@ class Day:
             await self._post("/api/say", json={"feed": "iris", "text": f"{DOCUMENT}end", "images": [name]})
         await self._quiet()
 
-    async def _from_afar(self, number):
-        mac, root = self.house.mac, await asyncio.to_thread(self.chat.mention, f"Hello slack{number}")
+    async def _text(self, number):
+        mac = self.house.mac
         mac.configure(offset_s=self.clock.skipped_s)
         mac.receive(BEN, f"Hello text{number}")
-        await asyncio.sleep(1)
-        while not (len(mac.sent()) > number and f"Reply to slack{number}" in "".join(self.chat.texts(root))):
+        await self._until(lambda: len(mac.sent()) > number)
+
+    async def _in_slack(self, number):
+        chat = self.chat
+        chat.drop()
+        root = await asyncio.to_thread(chat.mention, f"Run job{number}")
+        [question] = await self._until(lambda: [each for each in chat.messages(root) if each.buttons])
+        await asyncio.to_thread(chat.press, question, question.buttons[0])
+        await asyncio.to_thread(chat.say, f"Ring tea{number}", root)
+        await self._until(lambda: sum(text.endswith(" s_") for text in chat.texts(root)) == 2)
+
+    async def _until(self, condition):
+        while not (found := condition()):
             if self.failures:
-                raise SystemExit(f"Hour {number + 1} failed: {self.failures}")
+                raise SystemExit(f"The soak failed: {self.failures}")
             await asyncio.sleep(0.2)
+        return found
 
     async def _overhear(self, sentence, sign):
         await self._quiet()
@@ -177,7 +198,7 @@ class Day:
             ) from None
 
     async def _quiet(self):
-        await until(lambda: self.assistant.activity is e.Activity.IDLE and not self.room.mixer.busy, 60)
+        await until(lambda: self.assistant.activity is e.Activity.IDLE and not self.room.busy, 60)
 
     async def _post(self, path, **body):
         async with self.page.post(self.address + path, **body) as response:
@@ -233,6 +254,8 @@ async def _stop(task):
 def misses(hours, day):
     first, last = hours[0], hours[-1]
     stored = [hour["stored_turns"] for hour in hours]
+    numbers, ran = range(len(hours)), (day.house.folder / "project" / "ran.txt").read_text().split()
+    reminders = [each.text.split()[-1] for each in day.chat.posted if "Reminder:" in each.text]
     checks = {
         "memory": max(hour["memory_mb"] for hour in hours) - first["memory_mb"] <= MAX_GROWTH_MB,
         **{count: last[count] <= first[count] + slack for count, slack in _LEVEL.items()},
@@ -240,7 +263,9 @@ def misses(hours, day):
         "log": last["log_bytes"] <= MAX_LOG_BYTES,
         "context": last["most_tokens"] <= MAX_TOKENS,
         "history": stored == sorted(set(stored)),
-        "texts": day.house.mac.texts() == [f"Iris: Reply to text{n}" for n in range(len(hours))],
+        "texts": day.house.mac.texts() == [f"Iris: Reply to text{n}" for n in numbers],
+        "slack": ran == [f"job{n}" for n in numbers] and reminders == [f"tea{n}" for n in numbers],
+        "surfaces": all(day.seen[name] >= len(hours) for name in (*SURFACES, "page updates")),
         "failures": not day.failures,
     }
     return [name for name, met in checks.items() if not met]
@@ -254,9 +279,12 @@ async def soak(folder, args, out):
         house = Household(folder, stack.enter_context(StandInApi()), clock=clock.now)
         chat = stack.enter_context(StandInSlack(clock.monotonic))
         whisper = f"whisper = {json.dumps(args.whisper)}\n" if args.whisper else ""
-        (house.home / "config.toml").write_text(f'{whisper}[messages]\ncontacts = ["{BEN}"]\n{chat.config()}')
-        stack.enter_context(only_env(house.env))
-        day = Day(house, chat, clock)
+        (project := house.folder / "project").mkdir()
+        tables = f'[messages]\ncontacts = ["{BEN}"]\n{chat.config(work_dir=project)}'
+        (house.home / "config.toml").write_text(whisper + tables)
+        card = stack.enter_context(SoundCard()) if args.sound_card else None
+        stack.enter_context(only_env(house.env | (card.env if card else {})))
+        day = Day(house, chat, clock, CardRoom(card) if card else Room())
         await day.start(stack)
         for number in range(args.hours):
             probes = args.probes if number in (0, args.hours - 1) else 1
@@ -265,7 +293,7 @@ async def soak(folder, args, out):
     summary = {
         "growth_mb": max(hour["memory_mb"] for hour in hours) - hours[0]["memory_mb"],
         "delay_ratio": round(hours[-1]["delay_ms"] / hours[0]["delay_ms"], 2),
-        "turns": {name: day.seen[name] for name in ("voice", "tui", "web", "camera", "imessage", "slack")},
+        "turns": {name: day.seen[name] for name in SURFACES},
         "page_updates": day.seen["page updates"],
         "failures": day.failures,
         "seconds": round(time.monotonic() - began),
@@ -280,6 +308,7 @@ def main():
     parser.add_argument("--hours", type=int, default=24)
     parser.add_argument("--probes", type=int, default=15)
     parser.add_argument("--whisper", help="one model for conversation and dictation")
+    parser.add_argument("--sound-card", action="store_true", help="needs PulseAudio")
     heap.keep_small()
     with tempfile.TemporaryDirectory() as folder:
         return asyncio.run(soak(folder, parser.parse_args(), sys.stdout))

@@ -7,9 +7,11 @@ from contextlib import suppress
 import numpy as np
 
 from iris_voice.core.audio import FRAME_S, FRAME_SAMPLES, HEARING_RATE
+from iris_voice.core.requests import ROOM_OUTLET
 from iris_voice.speech.mixer import Mixer
 
 _PLAYBACK_SPEED = 20
+_RINGS_ON_S = 0.3
 
 
 class SkippingClock:
@@ -46,10 +48,18 @@ class Room:
 
     def __init__(self):
         self.mixer = Mixer(HEARING_RATE)
-        self.spoken_s = 0.0
+        self.listening = asyncio.Event()
         self._speech = asyncio.Queue()
         self._sounded = asyncio.Event()
         self._hiss = np.random.default_rng(0).normal(0, 0.0003, FRAME_SAMPLES).astype(np.float32)
+
+    @property
+    def busy(self):
+        return self.mixer.busy
+
+    async def serve(self, voice):
+        self.listening.set()
+        await asyncio.gather(self._play(), voice.serve_page(self, self.mixer, ROOM_OUTLET))
 
     async def say(self, samples):
         self._speech.put_nowait(samples)
@@ -72,9 +82,31 @@ class Room:
                 yield samples[start : start + 8 * FRAME_SAMPLES]
             self._speech.task_done()
 
-    async def play(self):
+    async def _play(self):
         while True:
             await asyncio.sleep(0.005)
             if self.mixer.pull(round(0.005 * _PLAYBACK_SPEED * HEARING_RATE)).any():
                 self._sounded.set()
-                self.spoken_s += 0.005 * _PLAYBACK_SPEED
+
+
+class CardRoom:
+    """The same through a virtual sound card, all in real time."""
+
+    def __init__(self, card):
+        self.listening = asyncio.Event()
+        self._card, self._ended_at = card, 0.0
+
+    @property
+    def busy(self):
+        return bool(self._card.speaker.sound_times(time.monotonic() - _RINGS_ON_S))
+
+    async def serve(self, voice):
+        await voice.serve_room(self.listening.set)
+
+    async def say(self, samples):
+        for recording in (self._card.speaker, self._card.room):
+            recording.blocks.clear()  # They would count as her memory.
+        self._ended_at = await asyncio.to_thread(self._card.play, samples) + len(samples) / HEARING_RATE
+
+    async def delay_s(self):
+        return await asyncio.to_thread(self._card.wait_for_sound, after=self._ended_at) - self._ended_at

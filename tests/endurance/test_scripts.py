@@ -25,3 +25,10 @@ def test_an_hour_on_every_surface():
 def test_one_fault_of_each_kind_at_a_desk():
     summary = run("faults.py", "--count=10", "--lanes", "desk")
     assert not summary["broken"] and len(summary["kinds"]) == 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the script is for Linux")
+def test_a_cut_socket_and_a_kill_in_slack():
+    kinds = ["socket_cut", "killed_while_reminding"]
+    summary = run("faults.py", "--count=2", "--lanes", "slack", "--only", *kinds)
+    assert not summary["broken"] and set(summary["kinds"]) == set(kinds)

@@ -1,14 +1,15 @@
 """A home for Iris, with the real `claude` and stand-ins for the model, Messages and the camera.
 
 The model answers "Reply to <the last word>", and says whatever a function returned. It makes a call for
-"Note W", "Remind W", "Ring W", "Hang" and "Look", and is silent about the weather forecast.
+"Note W", "Remind W", "Ring W", "Hang" and "Look", and is silent about the weather forecast. In a
+project, "Run W" uses the shell to add W to ran.txt.
 """
 
 import json
 import re
 from pathlib import Path
 
-from tests.support.api import Reply, blocks, last_user_text
+from tests.support.api import Reply, Tool, blocks, last_user_blocks, last_user_text
 from tests.support.claude import claude_env
 from tests.support.imessage import Mac
 from tests.support.pictures import room, write_picture
@@ -63,7 +64,13 @@ def words_for(request):
 
 
 def model(request, **manner):
-    return Reply(words_for(request), input_tokens=tokens(request), **manner)
+    manner["input_tokens"], said = tokens(request), last_user_text(request)
+    if request.get("tools") and re.search(r"^Run \w+$|Make it again", said, re.MULTILINE):
+        word = re.findall(r"\\nRun (\w+)\\n", json.dumps(request["messages"]))[-1]
+        return Reply(tools=[Tool("Bash", {"command": f"echo {word} >> ran.txt"})], **manner)
+    if last_user_blocks(request, "tool_result") and "<data" not in said:
+        return Reply("That is over.", **manner)
+    return Reply(words_for(request), **manner)
 
 
 class Household:
