@@ -2,9 +2,13 @@
 
 from iris_voice.sdk import Context, Done, IrisError, Note, Notes, Risk, function, words
 
+MAX_NAME_CHARS = 200
+
 
 def _open(ctx: Context, name: str) -> tuple[Notes, str]:
     """However it is said, "my Shopping List" is the list "shopping"."""
+    if len(name) > MAX_NAME_CHARS:
+        raise IrisError(f"That is longer than the limit of {MAX_NAME_CHARS} characters for a list's name.")
     notes = Notes(ctx.database, ctx.sender.id)
     title = " ".join(word for word in words(name) if word not in ("my", "the", "our", "list"))
     if not title:

@@ -48,7 +48,11 @@ def call_once(call: Call, *, approved: bool) -> None:
     result = asyncio.run(through_gate())
     if result.outcome == "declined":
         raise IrisError(f"{call.function} needs a yes, so it did not run. Answer yes, or pass --yes.")
+    if call.function not in assistant.registry.all():
+        pointer = "`iris functions` lists those that are set up here."
+        raise IrisError(" ".join([result.sentence or "", pointer, *assistant.registry.problems]))
     if result.outcome != "done":
-        unknown = call.function not in assistant.registry.all()
-        raise IrisError(" ".join([result.sentence or "", *(assistant.registry.problems if unknown else ())]))
+        raise IrisError(result.sentence)
+    if assistant.modes != Launch().modes or assistant.quitting.is_set():
+        print("That applied only to this command. An Iris that is running has not changed.", file=sys.stderr)
     print(json.dumps(result.data, ensure_ascii=False), file=out, flush=True)

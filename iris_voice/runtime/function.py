@@ -1,6 +1,7 @@
 """Turns an annotated Python function into one that Claude can call."""
 
 import inspect
+import json
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -56,8 +57,10 @@ class Function:
         return msgspec.json.encode(own["properties"] | ({"$defs": schemas} if schemas else {})).decode()
 
     def validate(self, args: Mapping[str, Any]) -> dict[str, Any]:
+        # JSON can carry half of a surrogate pair, which no file, database or address can.
+        whole = json.loads(json.dumps(args, ensure_ascii=False).encode(errors="replace"))
         try:
-            return msgspec.structs.asdict(msgspec.convert(args, self.arguments, strict=False))
+            return msgspec.structs.asdict(msgspec.convert(whole, self.arguments, strict=False))
         except msgspec.ValidationError as error:
             raise IrisError(f"Bad arguments for {self.name}: {error}. It takes {self.signature}") from error
 

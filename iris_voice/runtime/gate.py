@@ -27,6 +27,8 @@ from iris_voice.store.redaction import redact_data
 
 log = logging.getLogger(__name__)
 Emit = Callable[[TurnEvent], None]
+MAX_FAILURE_CHARS = 2000
+"""A failure may be read aloud, and often quotes an argument."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Result:
 
 
 def failure(message: str, outcome: Outcome = "failed") -> Result:
+    if len(message) > MAX_FAILURE_CHARS:
+        message = f"{message[:MAX_FAILURE_CHARS]}…"
     return Result(outcome, {"error": message}, message)
 
 

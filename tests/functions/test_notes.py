@@ -45,3 +45,10 @@ async def test_a_list_is_the_same_however_it_is_named(iris):
     assert (await iris.call("clear_list", name="todo")).outcome == "declined"
     await iris.data("clear_list", name="todo", yes=True)
     assert await iris.data("get_list") == {"lists": {}}
+
+
+async def test_half_an_emoji_is_saved_and_a_huge_argument_is_not_read_back(iris):
+    await iris.data("save_note", text="Milk \ud83d")
+    assert [note["text"] for note in (await iris.data("list_notes"))["notes"]] == ["Milk ?"]
+    assert "limit of 200" in await iris.error("add_to_list", name="x" * 60_000, items=["milk"])
+    assert len(await iris.error("delete_note", id="x" * 60_000)) < 3000
