@@ -5,9 +5,11 @@ from pathlib import Path
 
 
 def iris_home() -> Path:
-    """Return `IRIS_HOME`, made private if it is new."""
+    """Return `IRIS_HOME`, made private unless it is an existing folder that may have other uses."""
     home = Path(os.environ.get("IRIS_HOME") or "~/.iris").expanduser().absolute()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if home.name == ".iris" and home.stat().st_mode & 0o077:  # Made by hand, to hold a function or a setting.
+        home.chmod(0o700)
     return home
 
 

@@ -131,3 +131,12 @@ def test_any_file_gives_settings_or_a_cause_without_jargon(config, lines):
         assert load_settings().name
     except IrisError as error:
         assert "Expected `" not in str(error) and "$." not in str(error)
+
+
+def test_a_home_that_was_made_by_hand_becomes_private(tmp_path, monkeypatch):
+    for name, mode in ((".iris", 0o700), ("shared", 0o755)):
+        (home := tmp_path / name).mkdir()
+        home.chmod(0o755)
+        monkeypatch.setenv("IRIS_HOME", str(home))
+        load_settings()
+        assert home.stat().st_mode & 0o777 == mode

@@ -34,4 +34,6 @@ def forget(session_id: str) -> None:
 
 
 def _sessions() -> Path:
-    return iris_home() / "pi-sessions"
+    folder = iris_home() / "pi-sessions"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
