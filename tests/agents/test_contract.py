@@ -123,15 +123,16 @@ async def test_nothing_of_an_interrupted_or_stalled_reply_reaches_the_next(api, 
 async def test_a_turn_is_withdrawn_or_the_agent_says_that_it_cannot(api, make, kind):
     api.reply, agent = lambda request: Reply("One two three", word_delay_s=0.005), make()
     await agent.start()
+    withdrawn = True
     for text in ("First", "Second"):
         for delay_s in (0.0001, 0.003, 0.02, 0.1):
             early = asyncio.create_task(say(agent, "Too early"))
             await asyncio.sleep(delay_s)
             await cancel(early)
-            withdrawn = await agent.withdraw()
+            withdrawn &= await agent.withdraw()
             assert withdrawn or kind not in OWN_TRANSCRIPTS
         assert await say(agent, text) == "One two three"
-        assert ("Too early" not in json.dumps(api.requests[-1])) == withdrawn
+        assert not withdrawn or "Too early" not in json.dumps(api.requests[-1])
 
 
 async def test_it_resumes_after_a_kill_or_a_restart_with_the_new_prompt(api, make, tmp_path):

@@ -37,6 +37,6 @@ def _claude(settings: Settings) -> Iterable[Check]:
 def _acp(settings: Settings) -> Iterable[Check]:
     profile = acp_profile(settings, settings.agent)
     yield Check(settings.agent, "ok", acp.find(profile)[0])
-    if settings.project or not profile.without_tools:
+    if settings.project or not (profile.without_tools or profile.everyday_env):
         detail = f"Guard sees only the tool calls that {profile.name} chooses to ask about."
         yield Check(f"{settings.agent} tools", "warn", detail, "Use claude or pi to have every call checked.")
