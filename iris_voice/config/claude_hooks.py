@@ -1,7 +1,6 @@
 """Puts hooks that run Iris into Claude Code's settings, and takes them out again."""
 
 import os
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -12,10 +11,12 @@ from iris_voice.config.home import claude_home, iris_home
 from iris_voice.config.json_text import Keys
 from iris_voice.core.errors import IrisError
 
+_AS_MODULE = ["-P", "-m", "iris_voice"]
+
 
 def iris_program() -> list[str]:
     script = Path(sys.executable).with_name("iris")
-    return [str(script)] if script.exists() else [sys.executable, "-P", "-m", "iris_voice"]
+    return [str(script)] if script.exists() else [sys.executable, *_AS_MODULE]
 
 
 def iris_command(*arguments: str) -> str:
@@ -32,18 +33,29 @@ def install_hook(settings: ClaudeSettings, event: str, subcommand: str, group: d
 
 def remove_hooks(settings: ClaudeSettings, event: str, subcommand: str) -> bool:
     """Take out the hooks that run `iris <subcommand>`, even from a group that the user has added to."""
-    runs = re.compile(rf"(^|[/ ])iris(_voice)?'? {subcommand}\b")
     before = settings.text
     for index in reversed(range(len(settings.get(("hooks", event), [])))):
         group = ("hooks", event, index)
         hooks = settings.get((*group, "hooks"), [])
-        ours = [hook for hook in hooks if isinstance(hook, dict) and runs.search(str(hook.get("command")))]
+        ours = [hook for hook in hooks if isinstance(hook, dict) and _runs_iris(hook, subcommand)]
         if ours and ours == hooks:
             settings.delete(group)
         else:
             for hook in ours:
                 settings.remove((*group, "hooks"), hook)
     return settings.text != before
+
+
+def _runs_iris(hook: dict[str, Any], subcommand: str) -> bool:
+    """Whether it begins as `iris_command` does, from any copy of Iris. Naming her is not enough."""
+    try:
+        words = shlex.split(str(hook.get("command")))
+    except ValueError:
+        return False
+    program, *arguments = [word for word in words if not word.startswith("IRIS_HOME=")] or [""]
+    if arguments[: len(_AS_MODULE)] == _AS_MODULE:
+        program, arguments = "iris", arguments[len(_AS_MODULE) :]
+    return Path(program).name == "iris" and arguments[:1] == [subcommand]
 
 
 def settings_in_force(project: Path, keys: Keys) -> list[tuple[Path, Any]]:

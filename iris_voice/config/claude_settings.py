@@ -24,6 +24,8 @@ from iris_voice.core.errors import IrisError
 
 _NEW_FILE = "{}\n"
 _FOLDER = "/"
+# Git must neither share this computer's hooks with the team nor stash them away.
+_IGNORED = "# Added by Iris.\n/settings.local.json\n/.gitignore\n"
 _KINDS: dict[type, str] = {dict: "an object in braces", list: "a list in brackets"}
 
 
@@ -113,13 +115,18 @@ def editing(path: Path) -> Iterator[ClaudeSettings]:
         if settings.text == before:
             return
         text = settings.text if settings.get() else settings.was_empty.pop("", settings.text)
+        ignore = target.with_name(".gitignore")
         if text is None:
             target.unlink(missing_ok=True)
+            if ignore.is_file() and ignore.read_bytes() == _IGNORED.encode():
+                ignore.unlink()
             if settings.was_empty.pop(_FOLDER, "") is None and not any(target.parent.iterdir()):
                 target.parent.rmdir()
         else:
             if not target.parent.exists():
                 settings.was_empty[_FOLDER] = None
+            if settings.original is None and not ignore.exists():
+                write_atomically(ignore, _IGNORED)
             write_atomically(target, text)
         write_atomically(notes, json.dumps(settings.was_empty))
 

@@ -135,3 +135,21 @@ def test_init_says_why_it_cannot_work(project, iris, text, cause):
     done = iris("init")
     assert (done.returncode, SETTINGS.read_text()) == (1, text)
     assert cause in done.stderr
+
+
+def test_a_hook_that_only_mentions_iris_stays_the_users(project, iris):
+    path = project / ".claude" / "settings.local.json"
+    path.parent.mkdir()
+    theirs = json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"command": "echo iris hook ran >> log"}]}]}})
+    path.write_text(theirs)
+    iris("init")
+    iris("init", "--undo")
+    assert path.read_text() == theirs
+
+
+def test_a_settings_file_that_iris_makes_stays_out_of_git(project, iris):
+    subprocess.run(["git", "init", "-q"], check=True)
+    iris("init")
+    assert ".claude" not in subprocess.check_output(["git", "status", "--short"], text=True)
+    iris("init", "--undo")
+    assert not (project / ".claude").exists()
