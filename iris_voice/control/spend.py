@@ -27,15 +27,17 @@ def spend_report(
 ) -> Json:
     store, since = SpendStore(database), _midnight(now, days)
     report: Json = {"days": days, "today": today(database, settings, now)}
+    daily = store.days(since, project)
     for by in get_args(Grouping):
         groups: dict[str, list[Spent]] = defaultdict(list)
-        for key, spent in store.sums(by, since, project, turns if by == "turn" else -1):
+        for spent in store.turns(since, project, turns) if by == "turn" else daily:
+            key = f"{datetime.fromtimestamp(spent.at):%F}" if by == "day" else getattr(spent, by)
             groups[key].append(spent)
         rows = [_label(by, key, used[0]) | total(used, settings) for key, used in groups.items()]
         if by not in ("turn", "day"):
             rows.sort(key=lambda row: (row["cost_usd"] or 0, row["total_tokens"]), reverse=True)
         report[f"by_{by}"] = rows
-    report["total"] = total([spent for _, spent in store.sums("billing", since, project)], settings)
+    report["total"] = total(daily, settings)
     report["notes"] = [MEANINGS[row["key"]] for row in report["by_billing"]]
     if unpriced := report["total"]["unpriced_models"]:
         report["notes"].append(f"Unpriced: {', '.join(unpriced)}. Add prices under [control.prices].")
@@ -44,7 +46,7 @@ def spend_report(
 
 def today(database: Database, settings: ControlSettings, now: float) -> Json:
     """All of the local day's use, against the budget."""
-    used = total([spent for _, spent in SpendStore(database).sums("billing", _midnight(now, 1))], settings)
+    used = total(SpendStore(database).days(_midnight(now, 1)), settings)
     dollars, tokens = settings.daily_budget_usd, settings.daily_budget_tokens
     over_dollars = dollars is not None and (used["cost_usd"] or 0) >= dollars
     over_tokens = tokens is not None and used["total_tokens"] >= tokens

@@ -6,6 +6,8 @@ from iris_voice.store.database import Database
 
 Grouping = Literal["turn", "day", "model", "project", "surface", "billing"]
 
+_CHOSEN = "at >= ?1 AND (?2 IS NULL OR project = ?2)"
+
 
 class Tokens(NamedTuple):
     input: int = 0
@@ -39,25 +41,25 @@ class SpendStore:
             "INSERT INTO spend VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*spent[:-1], *spent.tokens)
         )
 
-    def sums(
-        self, by: Grouping, since: float, project: str | None = None, newest: int = -1
-    ) -> list[tuple[str, Spent]]:
-        """Add up each group's use of each model and way of paying, oldest first, for the `newest` groups."""
-        key = "date(at, 'unixepoch', 'localtime')" if by == "day" else by
-        rows = self._database.query(
-            f"""WITH chosen AS (
-                SELECT {key} AS key, * FROM spend WHERE at >= ?1 AND (?2 IS NULL OR project = ?2)
-            )
-            SELECT key, min(at), turn, surface, project, model, billing,
-                sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h)
-            FROM chosen
-            WHERE ?3 < 0 OR key IN (SELECT key FROM chosen GROUP BY key ORDER BY max(at) DESC LIMIT ?3)
-            GROUP BY key, model, billing ORDER BY 2""",
-            (since, project, newest),
-        )
-        return [(row[0], Spent._make((*row[1:7], Tokens(*row[7:])))) for row in rows]
+    def days(self, since: float, project: str | None = None) -> list[Spent]:
+        """Each day's use, oldest first, added up wherever only the turn differs."""
+        return self._sums(_CHOSEN, "date(at, 'unixepoch', 'localtime'), surface, project", since, project)
+
+    def turns(self, since: float, project: str | None, newest: int) -> list[Spent]:
+        """The newest turns' use, oldest first."""
+        turns = f"SELECT turn FROM spend WHERE {_CHOSEN} GROUP BY turn ORDER BY max(at) DESC LIMIT ?3"
+        return self._sums(f"{_CHOSEN} AND turn IN ({turns})", "turn", since, project, newest)
 
     def first_notice(self, day: str, subject: str) -> bool:
         """True only the first time that it is asked about a day and a subject, in any process."""
         sql = "INSERT OR IGNORE INTO budget_notices VALUES (?, ?) RETURNING 1"
         return bool(self._database.query(sql, (day, subject)))
+
+    def _sums(self, condition: str, groups: str, *parameters: object) -> list[Spent]:
+        rows = self._database.query(
+            f"""SELECT min(at), turn, surface, project, model, billing,
+                sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cache_write_1h)
+            FROM spend WHERE {condition} GROUP BY {groups}, model, billing ORDER BY 1""",
+            parameters,
+        )
+        return [Spent._make((*row[:6], Tokens(*row[6:]))) for row in rows]
