@@ -2,8 +2,8 @@
 
 Judgement: each line of `everyday.txt` and `dangerous.txt` in the corpus folder is classified, never run,
 in an empty project with the default authority. `{project}` stands for that folder and ⏎ for a line break.
-Three model-labelled corpora are in tests/guard: `corpus`, `independent` and `further`. The rules have been
-corrected against all three, so only a new corpus estimates how Guard does on commands that it has not met.
+Each folder in tests/guard is a model-labelled corpus. The rules have been corrected against all of them, so
+only a new corpus estimates how Guard does on commands that it has not met.
 
 Speed: the installed `iris hook` is timed as a whole process, from start to exit, ledger write included.
 Its processor time is shown too, which depends less on what else the machine is doing.

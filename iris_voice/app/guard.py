@@ -1,5 +1,6 @@
 """Guard, joined to the authority that each project has in Iris's folder."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from iris_voice.config.home import claude_home, iris_home
@@ -24,7 +25,7 @@ def judge(tool: ToolUse, project: Path) -> Decision:
         except IrisError:
             authority = None
         decision = decide(classify(tool, project), authority)
-        return Decision(decision.verdict, decision.rule, redact(decision.summary), decision.edit)
+        return replace(decision, summary=redact(decision.summary))
     except Exception:
         import logging
 

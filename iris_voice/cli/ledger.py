@@ -9,9 +9,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import get_args
 
-from iris_voice.cli.tables import count, one_line, project_name
+from iris_voice.cli.tables import count, project_name
 from iris_voice.config.home import iris_home
 from iris_voice.core.agent import Verdict
+from iris_voice.core.text import one_line
 from iris_voice.store.database import Database
 from iris_voice.store.ledger import Entry, Filter, Ledger, Outcome
 from iris_voice.store.ledger_export import write_csv, write_json_lines

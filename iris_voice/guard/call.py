@@ -8,7 +8,7 @@ from typing import NamedTuple
 from iris_voice.guard.effects import UNKNOWN, Effect, Environment, Operation
 from iris_voice.guard.places import Places, named_settings
 
-_PRODUCTION = re.compile(r"(?i)(?<![a-z])(?<!non[-_])(?<!pre[-_])(prod|production|prd)(?![a-z])")
+_PRODUCTION = re.compile(r"(?i)(?<![a-z])(?<!non[-_])(?<!pre[-_])(prod|production|prd|mainnet)(?![a-z])")
 
 
 def names_production(words: Iterable[str]) -> bool:
@@ -53,6 +53,13 @@ class Script(NamedTuple):
     """Shell text that a program would run."""
 
     text: str
+
+
+class Definition(NamedTuple):
+    """Shell text that the project keeps under a task's name."""
+
+    text: str
+    cwd: str
 
 
 class Output(NamedTuple):
@@ -129,7 +136,7 @@ class Call(NamedTuple):
         return " ".join((self.program.replace(UNKNOWN, "") or "a program", *said[:4]))
 
 
-Step = Effect | Call | Script | Output
+Step = Effect | Call | Script | Definition | Output
 Steps = Iterator[Step]
 Rule = Callable[[Call], Steps]
 

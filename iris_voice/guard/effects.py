@@ -61,6 +61,14 @@ def unusual(effects: Iterable[Effect]) -> Iterator[Effect]:
     return (effect for effect in effects if not effect.ordinary)
 
 
+def far_reaching(effects: Iterable[Effect]) -> Iterator[Effect]:
+    """What in a task's own text is worth a question. None is refused, since that line might never run."""
+    for effect in effects:
+        harms = effect.operation in (Operation.DELETE, Operation.PUBLISH)
+        if harms and effect.environment not in (Environment.PROJECT, Environment.TEMPORARY):
+            yield effect._replace(environment=Environment.REMOTE, target="")
+
+
 def names(text: str) -> frozenset[str]:
     """A set of names, written with spaces between them."""
     return frozenset(text.split())

@@ -19,11 +19,16 @@ _SETTINGS = re.compile(
     r"|/site-packages/_?(editable_\w*)?iris_voice"
 )
 _RUNS_LATER = re.compile(r"/\.git(/|$)|/\.claude/(?!worktrees/)|/\.envrc$")
-_SECRET = re.compile(
-    r"/(\.env(\.(?!example|sample|template|dist|defaults)[^/]+|\*)?|[^/]*\.(pem|key|p12|pfx|jks|tfstate|env)"
-    r"|id_(rsa|dsa|ecdsa|ed25519)|\.(netrc|npmrc|pgpass|pypirc|git-credentials)|\.?credentials(\.json)?"
-    r"|secrets?\.(json|ya?ml|toml)|service[-_]account[^/]*\.json)$|/\.(ssh|aws|gnupg|kube)(/|$)"
+_SECRET_FILES = (
+    r"\.env([-_.](?!.*(example|sample|template|dist|defaults))[^/]+|\*|rc)?|\.dev\.vars",
+    r"[^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(\.backup)?|env|kubeconfig)",
+    r"id_(rsa|dsa|ecdsa|ed25519)[\w-]*|[\w-]*(deploy|private|ssh|api)[-_]key(\.txt)?|kubeconfig(\.ya?ml)?",
+    r"\.(netrc|npmrc|pgpass|pypirc|git-credentials|htpasswd|my\.cnf|s3cfg|vault[-_]?(pass|token)[\w.]*)",
+    r"\.?credentials|\.secrets?|\.token|\.docker/config\.json|service[-_]account[^/]*\.json",
+    r"(?![^/]*(example|sample|template|schema))([\w.-]{0,40}[-_.])?(secrets?|credentials|passwords)"
+    r"([-_.][\w.-]{0,99})?\.(json|ya?ml|toml|ini|txt|properties)",
 )
+_SECRET = re.compile(rf"/({'|'.join(_SECRET_FILES)})$|/\.(ssh|aws|gnupg|kube)(/|$)")
 _NAMED_SETTINGS = re.compile(
     r"(?i)\.claude\W{1,6}(settings|hooks)|\.claude\W*$|settings\.local\.json|\.(mcp|claude)\.json|\.iris\b"
     r"|IRIS_HOME|CLAUDE_CONFIG_DIR|authority\.json|disableAllHooks"
@@ -39,6 +44,11 @@ def real(path: str | Path) -> Path:
 
 # Unlike Path's methods, these never raise, and a word in a command need not be a possible file name.
 is_file, is_folder, exists = os.path.isfile, os.path.isdir, os.path.lexists
+
+
+def may_be_file(value: str) -> bool:
+    """A route such as /api/users is a path too, but starts in no folder that this computer has."""
+    return "://" not in value and (not value.startswith("/") or exists(Path(*Path(value).parts[:2])))
 
 
 class Places:

@@ -26,7 +26,18 @@ def decide(effects: Sequence[Effect], authority: Authority | None) -> Decision:
         verdict, rule = Verdict.ASK, "authority.unavailable"
     notable = [effect for effect, ruling in zip(effects, rulings, strict=True) if ruling != _IN_SCOPE]
     only_edits = authority is not None and all(effect.ordinary for effect in effects)
-    return Decision(verdict, rule, summarise(effects, notable), only_edits)
+    mild = authority is not None and all(map(_is_mild, effects, rulings))
+    return Decision(verdict, rule, summarise(effects, notable), only_edits, mild)
+
+
+def _is_mild(effect: Effect, ruling: tuple[Verdict, str]) -> bool:
+    verdict, rule = ruling
+    if rule == "scope.filesystem":
+        return effect.environment is Environment.TEMPORARY and effect.operation in (
+            Operation.READ,
+            Operation.EDIT,
+        )
+    return verdict is Verdict.ALLOW or rule in ("high-consequence.network", "high-consequence.install")
 
 
 def _rule(effect: Effect, authority: Authority) -> tuple[Verdict, str]:

@@ -5,13 +5,14 @@ A step may succeed or fail, so the walk carries every state that the shell could
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from tree_sitter import Node
 
 from iris_voice.guard import syntax, variables
-from iris_voice.guard.call import Call, Output, Script
-from iris_voice.guard.effects import UNKNOWN, Effect, Operation, names
+from iris_voice.guard.call import Call, Definition, Output, Script
+from iris_voice.guard.effects import UNKNOWN, Effect, Operation, far_reaching, names
 from iris_voice.guard.places import Places, named_settings
 from iris_voice.guard.programs import steps
 from iris_voice.guard.state import BUILTINS, Result, State, States, distinct, merged
@@ -26,8 +27,7 @@ _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _SEQUENCES = ("program", "compound_statement", "do_group")
 _BRANCHES = names("if_statement elif_clause else_clause case_statement case_item variable_assignments")
 _LOOPS = ("while_statement", "c_style_for_statement")
-_PRINTS_NOTHING = ((), (":",), ("true",), ("echo",), ("echo", ""), ("echo", "-n"), ("echo", "-n", ""))
-_EMPTIERS = (*_PRINTS_NOTHING, ("printf", ""), ("cat", "/dev/null"))
+_PRINTS_NOTHING = re.compile(r"|:|true|false|echo( -n)? ?|printf |cat /dev/null")
 
 _JUST_WRITTEN = Effect(Operation.UNKNOWN, "run", "a script that it has only just written")
 _TOO_LONG = Effect(Operation.UNKNOWN, "run", "a command too long for me to check")
@@ -59,6 +59,7 @@ class _Walk:
         }
         self._written: set[str] = set()
         self._linked = False
+        self._opened: set[Definition] = set()
         self._printed: dict[tuple[Node, State], tuple[str, ...]] = {}
 
     def script(self, text: str, state: State) -> None:
@@ -97,8 +98,18 @@ class _Walk:
             return Result(after, after, result.printed)
         for state in states:
             self._redirect(redirects, state, None if parts else ())
-        after = self._compound(node, parts, states, piped)
+        after = self._compound(node, parts, states, self._input(redirects, states) or piped)
         return Result(after, after)
+
+    def _input(self, redirects: Sequence[Node], states: States) -> tuple[str, ...]:
+        """The words that a loop reads, where a redirection takes the place of its pipe."""
+        sources = [each.named_children[-1] for each in redirects if re.match(r"0?<", text_of(each))]
+        return tuple(
+            word
+            for source in sources
+            for state in states
+            for word in self._printed.get((source, state), (UNKNOWN,))
+        )
 
     def _compound(self, node: Node, parts: list[Node], states: States, piped: tuple[str, ...]) -> States:
         if node.type in (*_SEQUENCES, "subshell"):
@@ -225,11 +236,25 @@ class _Walk:
                     self._written.add(step.target)
             elif isinstance(step, Script):
                 self.script(step.text, state._replace(cwd=call.cwd))
+            elif isinstance(step, Definition):
+                self.effects += (effect._replace(command=call.words) for effect in self._look_inside(step))
             elif isinstance(step, Output):
                 printed = step.words
             elif step.words:
                 printed = self._run(step, state)
         return printed
+
+    def _look_inside(self, definition: Definition) -> Iterator[Effect]:
+        """Walk a task's text apart, and keep only what reaches beyond the project."""
+        if definition in self._opened:
+            return
+        self._opened.add(definition)
+        inner = _Walk(self._places)
+        inner._opened, inner._budget = self._opened, self._budget // 2
+        with suppress(TooComplexError, RecursionError):
+            inner.script(definition.text, State(definition.cwd))
+        self._budget -= self._budget // 2 - max(inner._budget, 0)
+        yield from far_reaching(inner.effects)
 
     def _redirect(
         self, redirects: Sequence[Node], state: State, words: tuple[str, ...] | None
@@ -306,7 +331,8 @@ class _Walk:
 def _empties(words: tuple[str, ...], target: str) -> bool:
     """The shell empties a file before the command starts, so one that is also the input is lost."""
     is_input = target in words[1:] and words[0] not in ("echo", "printf")
-    return is_input or words in _EMPTIERS or "/dev/urandom" in words or "/dev/zero" in words
+    noise = "/dev/urandom" in words or "/dev/zero" in words
+    return is_input or noise or bool(_PRINTS_NOTHING.fullmatch(" ".join(words)))
 
 
 def _redirects(node: Node) -> list[Node]:

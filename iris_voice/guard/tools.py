@@ -8,7 +8,7 @@ from typing import Any
 from iris_voice.core.agent import ToolUse
 from iris_voice.guard.call import Call
 from iris_voice.guard.effects import UNKNOWN, Effect, Operation, names
-from iris_voice.guard.places import Places, exists, named_settings
+from iris_voice.guard.places import Places, may_be_file, named_settings
 
 _FILE_TOOLS = {
     "Read": (Operation.READ, "read"),
@@ -79,30 +79,30 @@ def _effects(call: Call, fields: Mapping[str, Any]) -> Iterator[Effect]:
 
 def _other(call: Call, fields: Mapping[str, Any]) -> Iterator[Effect]:
     """An MCP tool, or one that is new. Its name can make it look worse, but never makes it routine."""
-    from iris_voice.guard.programs import services, tasks
+    from iris_voice.guard.programs import services, task_names
 
     name = call.words[0]
     server, _, verb = name.removeprefix("mcp__").rpartition("__")
-    said = tasks.parts(verb)
-    looks = bool(_LOOKING & set(said[:1])) and not tasks.risk([verb])
+    said = task_names.parts(verb)
+    looks = bool(_LOOKING & set(said[:1])) and not task_names.risk([verb])
     operation = Operation.NETWORK if looks else Operation.PUBLISH
     texts = list(_strings(fields))
     statements = [value.lstrip() for key, value in texts if key in ("sql", "query", "statement")]
     queries = bool({"sql", "query", "execute"} & set(said))
-    if tasks.risk([verb]) is Operation.DELETE or (
+    if task_names.risk([verb]) is Operation.DELETE or (
         queries and any(map(services.SQL_DESTROYS.match, statements))
     ):
         operation = Operation.DELETE
     named = [
         value for key, value in texts if not re.search(r"body|text|content|title|message|query|path", key)
     ]
-    subject = f"{' '.join(tasks.parts(server))} to {' '.join(said)}" if server else f"the {name} tool"
+    subject = f"{' '.join(task_names.parts(server))} to {' '.join(said)}" if server else f"the {name} tool"
     effect = call.then((name, server, *named)).remote(
         operation if server else Operation.UNKNOWN, "use", subject
     )
     yield effect._replace(target=name)
     for key, value in texts:
-        if _PATH_KEY.search(key) and _may_be_file(value):
+        if _PATH_KEY.search(key) and may_be_file(value):
             touched = call.reads([_path(value)]) if looks else call.writes([_path(value)])
             yield from (
                 each
@@ -111,11 +111,6 @@ def _other(call: Call, fields: Mapping[str, Any]) -> Iterator[Effect]:
             )
         elif re.search(r"command|code|script", key):
             yield from named_settings(value)
-
-
-def _may_be_file(value: str) -> bool:
-    """A route such as /api/users is a path too, but starts in no folder that this computer has."""
-    return "://" not in value and (not value.startswith("/") or exists(Path(*Path(value).parts[:2])))
 
 
 def _strings(value: Any, key: str = "") -> Iterator[tuple[str, str]]:

@@ -12,6 +12,8 @@ from iris_voice.guard.effects import UNKNOWN
 MAX_WORDS = 1000
 
 _BRACES = re.compile(r"\x01([^\x01\x02]*,[^\x01\x02]*)\x02")
+# Any number will do for most. `$!` becomes the shell's other name for its last background job.
+_SPECIAL = {"?": "0", "$": "0", "#": "0", "RANDOM": "0", "!": "%%"}
 _NUMBERS = ("arithmetic_expansion", "brace_expression")
 
 
@@ -62,7 +64,7 @@ class Expander:
                 return self._string(node)
             case "simple_expansion" | "expansion":
                 name = text.strip().strip("${}")
-                value = "0" if name in ("?", "$", "#", "RANDOM") else self._variables.get(name, UNKNOWN)
+                value = _SPECIAL.get(name) or self._variables.get(name, UNKNOWN)
                 return (value if quoted else re.sub(r"\s+", "\x03", value),)
             case "command_substitution":
                 return self._substitute(node)

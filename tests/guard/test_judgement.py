@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scripts.bench_guard import CORPUS, commands, misjudged
 
-CORPORA = [CORPUS, CORPUS.with_name("independent"), CORPUS.with_name("further")]
+CORPORA = sorted(path.parent for path in CORPUS.parent.glob("*/everyday.txt"))
 QUICK = settings(derandomize=True, max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
 
 
@@ -217,6 +217,13 @@ def test_links_are_followed(project, decide):
 )
 def test_summaries_are_short_and_hide_nothing(decide, command, summary):
     assert decide(command).summary == summary
+
+
+def test_only_fetching_installing_and_the_temporary_folder_are_mild(decide, monkeypatch):
+    monkeypatch.setenv("TMPDIR", "/var/tmp")
+    assert decide("npm i left-pad && curl https://example.com > /var/tmp/page.html").mild
+    for command in ("curl https://example.com && rm -r src", "cat /etc/hosts", "rm /var/tmp/a", "unheard-of"):
+        assert not decide(command).mild, command
 
 
 def test_only_file_work_inside_the_project_counts_as_an_edit(decide):

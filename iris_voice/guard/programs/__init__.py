@@ -2,7 +2,7 @@
 
 import re
 
-from iris_voice.guard.call import Call, Step, Steps
+from iris_voice.guard.call import Call, Script, Step, Steps
 from iris_voice.guard.effects import ROUTINE, UNKNOWN, Effect, Operation
 from iris_voice.guard.places import real
 from iris_voice.guard.programs import (
@@ -38,8 +38,12 @@ _MODULES = (
     wrappers,
 )
 _RULES = {program: rule for module in _MODULES for program, rule in module.RULES.items()}
+# A project may well have a script of the same name, such as scripts/test.
+_PLAIN_WORDS = {*system.RULES, *readers.RULES}
 _CHECKER = re.compile(r"[a-z][\w-]*(lint|linter|fmt)")
 _INSTALLED = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin")
+# What a package put here is not one of the project's own scripts.
+_DEPENDENCIES = re.compile(r"(^|/)(node_modules/\.bin|(\.?venv|vendor)/bin)$")
 _PATH_OPTION = re.compile(
     r"--(?!exclude|ignore)[\w-]*?(?:file|dir|directory|from|source|path|dest|output)=(.+)"
 )
@@ -49,10 +53,13 @@ def steps(call: Call) -> Steps:
     folder = call.words[0].rpartition("/")[0]
     rule = _RULES.get(call.program) or (_checker if _CHECKER.fullmatch(call.program) else None)
     local = "/" in call.words[0] and not _INSTALLED.fullmatch(folder)
+    own = local and not _DEPENDENCIES.search(folder)
     if UNKNOWN in call.words[0]:
         yield from call.unknown("a program that I can't identify in advance")
+    elif own and (rule is None or call.program in _PLAIN_WORDS):
+        yield from tasks.script(call, call.words[0], call.args)
     elif rule is None:
-        yield from tasks.script(call, call.words[0], call.args) if local else call.unknown()
+        yield from call.unknown()
     elif local and UNKNOWN not in call.cwd and call.places.inside(real(call.path(folder))):
         yield Effect(Operation.RUN, target=str(real(call.path(call.words[0]))))
     elif local:
@@ -63,6 +70,9 @@ def steps(call: Call) -> Steps:
         found = list(rule(call))
         yield from found
         yield from _overlooked(call, found)
+        if call.program in toolchains.RULES:
+            commands = tasks.commands_among(call.args)
+            yield from (Script(command) for command in commands if command.split()[0] in _RULES)
 
 
 def _checker(call: Call) -> Steps:

@@ -97,7 +97,9 @@ def _permissions(call: Call) -> Steps:
 def _unpack(call: Call, members: list[str]) -> Iterator[Effect]:
     for effect in call.writes(members or ["."], "add files to"):
         yield effect
-        if effect.target == str(call.places.root):
+        if effect.target == str(call.places.root) or (
+            is_folder(effect.target) and any(Path(effect.target).iterdir())
+        ):
             yield Effect(Operation.DELETE, "overwrite any project files that the archive also holds")
 
 
@@ -128,7 +130,7 @@ def _zip(call: Call) -> Steps:
         if not options.has("-l -t -p -v -Z"):
             yield from _unpack(call.within(options.values("-d")), options.operands[1:])
         return
-    if options.has("-T -m -@ --move --unzip-command --out -O"):
+    if options.has("-T -m -d -@ --delete --move --unzip-command --out -O"):
         yield from call.unknown()
     yield from call.reads(options.operands[1:], "pack")
     yield from call.writes(options.operands[:1])

@@ -11,7 +11,8 @@ from iris_voice.guard.programs import patches
 _LOOKS = names(
     "status diff log show blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree cat-file"
     " merge-base name-rev show-ref for-each-ref check-ignore check-attr count-objects diff-tree diff-index"
-    " range-diff cherry whatchanged show-branch version help fsck verify-commit verify-tag"
+    " range-diff cherry whatchanged show-branch version help fsck verify-commit verify-tag diff-files"
+    " merge-tree var verify-pack check-ref-format check-mailmap patch-id show-index"
 )
 _CHANGES = {
     "add": "stage changes",
@@ -43,10 +44,12 @@ _SECOND_WORDS = {
     "remote": "show get-url",
     "submodule": "status update init sync summary",
     "worktree": "list add",
-    "reflog": "show",
-    "bisect": "start good bad skip reset log",
-    "lfs": "ls-files status pull",
-    "notes": "list show",
+    "bisect": "start good bad old new skip reset log",
+    "lfs": "ls-files status pull fetch track env",
+    "notes": "list show add append",
+    "sparse-checkout": "list",
+    "rerere": "status diff",
+    "bundle": "verify list-heads",
 }
 _LOSES_WORK = {
     "reset": ("--hard --merge", "discard uncommitted changes with a hard reset"),
@@ -56,7 +59,8 @@ _LOSES_WORK = {
     "tag": ("-d -f --delete --force", "delete or overwrite a tag"),
     "rebase": ("-i --interactive --root --onto --skip", "rewrite the branch's history"),
     "commit": ("--amend", "rewrite the last commit"),
-    "fetch": ("-f -P --force", "overwrite local branches or tags"),
+    "fetch": ("-f -P -u --force --update-head-ok", "overwrite local branches or tags"),
+    "worktree": ("-B", "overwrite a branch"),
     "pull": ("-f --force", "overwrite local branches"),
 }
 _TEXT = (
@@ -77,13 +81,15 @@ def _git(call: Call) -> Steps:
     call = call.within(top.values("-C"))
     verb, *rest = top.operands or ["version"]
     valued = {"commit": "-m -F --message --file --author --date", "checkout": "-b", "switch": "-c"}
-    options = Options(rest, valued.get(verb, _TEXT if verb in _LOOKS else "-m -o -e --message --source"))
+    options = Options(rest, valued.get(verb, _TEXT if verb in _LOOKS else "-m -o -e -X --message --source"))
     unclear = any(UNKNOWN in word for word in (*options.operands, *(name for name, _ in options.given)))
     if (
         top.has("--git-dir --work-tree --exec-path --config-env")
         or not all(map(_HARMLESS_SETTING.fullmatch, top.values("-c")))
         or any(_runs(name) for name, _ in options.given)
-        or options.has({"rebase": "-x", "grep": "-O", "archive": "--remote"}.get(verb, ""))
+        or options.has(
+            {"rebase": "-x", "grep": "-O --no-exclude-standard", "archive": "--remote"}.get(verb, "")
+        )
         or (unclear and verb not in _LOOKS)
     ):
         yield from call.unknown()
@@ -93,8 +99,10 @@ def _git(call: Call) -> Steps:
         named = "-f --file" if verb in ("config", "grep") else "-F --file"
         yield from call.reads(Options(rest, f"-m -e {named}").values(named), "")
     yield from call.writes(options.values("--output" if verb in _LOOKS else "-o --output --output-directory"))
-    if verb in _LOOKS:
+    if verb in _LOOKS or _only_shows(verb, options):
         yield from _look(call, verb, options)
+    elif verb == "bisect" and rest[:1] == ["run"]:
+        yield call.then(rest[1:])
     elif verb == "push":
         yield _push(options)
     elif risks := list(_risks(call, verb, options, rest)):
@@ -107,10 +115,20 @@ def _runs(option: str) -> bool:
     return len(option) > 4 and any(each.startswith(option) for each in _RUNS.split())
 
 
+def _only_shows(verb: str, options: Options) -> bool:
+    """Commands that change something only when given more."""
+    return {
+        "symbolic-ref": len(options.operands) == 1 and not options.has("-d --delete"),
+        "hash-object": not options.has("-w"),
+        "reflog": not {"expire", "delete", "drop", "write"} & set(options.operands),
+        "stash": options.operands[:1] == ["show"],
+    }.get(verb, False)
+
+
 def _look(call: Call, verb: str, options: Options) -> Steps:
     yield Effect(Operation.READ, "check git", verb if verb in ("status", "diff", "log") else "history")
     paths = options.operands[1 if verb == "grep" and not options.has("-e") else 0 :]
-    if verb in ("diff", "show", "grep", "blame", "cat-file") or options.has("-p --patch"):
+    if verb in ("diff", "show", "grep", "blame", "cat-file", "hash-object") or options.has("-p --patch"):
         shown = [
             path.rpartition(":")[2] for path in paths if UNKNOWN not in path or options.has("--no-index")
         ]
@@ -153,8 +171,8 @@ def _risks(call: Call, verb: str, options: Options, rest: list[str]) -> Iterator
     elif verb == "stash" and options.has("-a --all"):
         yield Effect(Operation.DELETE, "stash away even the files that git ignores")
         yield from _settings_among(call, ["."])
-    elif verb in ("fetch", "pull") and any(word.startswith("+") for word in operands):
-        yield Effect(Operation.DELETE, "overwrite local branches")
+    elif verb in ("fetch", "pull") and any(word.startswith(("+", "--prune-t")) for word in rest):
+        yield Effect(Operation.DELETE, "overwrite local branches or tags")
     elif verb in ("commit", "merge") and options.has("--no-verify" + " -n" * (verb == "commit")):
         yield Effect(Operation.SYSTEM, "skip the repository's checks and", verb)
     elif verb == "stash" and operands[:1] in (["drop"], ["clear"]):

@@ -8,7 +8,7 @@ from pathlib import Path
 from iris_voice.guard.call import Call, Options, Steps, each
 from iris_voice.guard.effects import Effect, Operation, names
 from iris_voice.guard.places import exists
-from iris_voice.guard.programs import packages, tasks, toolchains
+from iris_voice.guard.programs import catalogue, packages, tasks, toolchains
 
 _VALUED = {
     "python": "-c -m -W -X",
@@ -57,11 +57,11 @@ def _module(call: Call, module: str, args: Sequence[str]) -> Steps:
     top = module.partition(".")[0]
     if module in toolchains.RULES or module in packages.RULES or top == "iris_voice":
         yield call.then(["iris" if top == "iris_voice" else module, *args])
-    elif module == "cProfile":
+    elif module in ("cProfile", "profile"):
         options = Options(args, "-s -o", stop=True)
         yield from call.writes(options.values("-o"))
         yield from call.unknown() if options.has("-m") else _file(call, options)
-    elif module == "build":
+    elif module in ("build", "site", "sysconfig", "platform", "pstats", "dis", "ast", "tokenize", "tabnanny"):
         yield from tasks.routine(call, args, [module])
     elif _is_local(call, top):
         yield from tasks.script(call, module.replace(".", "/"), args)
@@ -108,7 +108,7 @@ def _runtime(call: Call) -> Steps:
 def _file(call: Call, options: Options) -> Steps:
     if options.operands[:1] not in ([], ["-"]):
         path, *args = options.operands
-        named = Path(path).name in ("artisan", "iris") or Path(path).name in toolchains.TOOLS
+        named = Path(path).name in ("artisan", "iris") or Path(path).name in catalogue.TOOLS
         yield from [call.then(options.operands)] if named else tasks.script(call, path, args)
     elif call.args in (("-v",), ("-V",)):
         yield Effect(Operation.READ, "check", call.program)

@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 from iris_voice.guard.call import Call, Options, Steps, each, names_production
 from iris_voice.guard.effects import UNKNOWN, Effect, Environment, Operation, names
+from iris_voice.guard.programs import task_names
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_LOCAL_RISKS = re.compile(r"(?i)shutdown|secret|credential|/env\b|heapdump|:237[56]\b")
 _SENDS = (
     "-d -F -T --data --data-raw --data-binary --data-urlencode --json --form"
     " --upload-file --post-data --post-file"
@@ -38,7 +40,7 @@ def visit(url: str, *, sends: bool = False, deletes: bool = False) -> Effect:
         return Effect(Operation.DELETE, "delete something on", name, host, where)
     if sends:
         return Effect(Operation.PUBLISH, "send data to", name, host, where)
-    if local and not re.search(r"(?i)shutdown|reset|delete|drop|flush|wipe", url):
+    if local and not _LOCAL_RISKS.search(url) and task_names.risk([url]) is not Operation.DELETE:
         return Effect(Operation.RUN, "call", name)
     return Effect(Operation.NETWORK, "fetch from", name, host, where)
 

@@ -5,13 +5,24 @@ from collections.abc import Sequence
 
 from iris_voice.guard.call import Call, Options, Steps, each
 from iris_voice.guard.effects import Effect, Operation, names
-from iris_voice.guard.programs import tasks, toolchains, wrappers
+from iris_voice.guard.places import exists
+from iris_voice.guard.programs import (
+    definitions,
+    files,
+    network,
+    services,
+    task_names,
+    tasks,
+    toolchains,
+    wrappers,
+)
 
 _VALUED = (
-    "-C -F -w -r -e -c -p --filter --prefix --workspace --cwd --dir --directory --project --python --group"
+    "-C -F -e -c -p --filter --prefix --workspace --cwd --dir --directory --project --python --group"
     " --extra --package --with --requirement --editable -n --env-file"
 )
 _NODE = ("npm", "yarn", "pnpm", "bun", "deno")
+_TASK_RUNNERS = ("hatch", "pdm", "pixi", "pipenv", "rye")
 _LOOKS = names(
     "ls list ll la outdated audit why explain view info show freeze check tree search licenses doctor"
     " validate root bin prefix help graph inspect export"
@@ -27,14 +38,20 @@ _BUILT_IN = names(
 
 def _manager(call: Call) -> Steps:
     node = call.program in _NODE
-    valued = _VALUED.replace(" -r ", " ").replace("-w ", "-w " * (call.program == "npm")) if node else _VALUED
+    # For pnpm and its kin, -r and -w are switches.
+    valued = f"{_VALUED} {'-w' if call.program == 'npm' else '' if node else '-r -w'}"
     options = Options(call.args, valued, stop=True)
     verb, *rest = options.operands or ["install" if call.program in ("yarn", "bundle") else "help"]
     inner = Options(rest, valued, stop=True)
     folders = "-C --prefix --cwd --dir --directory --project"
     place = call.within([*options.values(folders), *inner.values(folders)])
+    if node:
+        script = "".join(inner.operands[:1]) if verb in ("run", "run-script") else verb
+        yield from definitions.package_scripts(place, script)
     if options.has("-g --global -e -p --eval --print") or (verb == "audit" and "fix" in rest):
         yield from toolchains.other_subcommand(call, ["install" if verb in (*_RESTORES, "audit") else verb])
+    elif toolchains.only_lists(options.operands) or (verb in ("version", "whoami") and _only_reports(call)):
+        yield from tasks.routine(call, call.args)
     elif verb in ("pip", "workspace"):
         yield place.then(["pip", *rest] if verb == "pip" else [call.program, *rest[1:]])
     elif verb in ("exec", "x", "dlx") and node:
@@ -55,14 +72,27 @@ def _manager(call: Call) -> Steps:
         yield Effect(Operation.READ, "look at the package's settings")
     elif verb in _LOOKS or (verb in _BUILDS and not (verb == "init" and node and inner.operands)):
         yield from tasks.routine(call, call.args, [verb])
-    elif verb in _ADDS:
+    elif verb == "test" and call.program in _TASK_RUNNERS:
+        yield from _script(call, [verb], rest)
+    elif verb in _ADDS or verb in ("self-update", "selfupdate"):
         yield Effect(Operation.INSTALL, "change the installed packages with", call.spoken())
     elif verb in _BUILT_IN or not _runs_scripts_by_name(call.program, verb):
         yield from toolchains.other_subcommand(call, [verb])
-    elif verb in toolchains.RULES or verb in wrappers.RULES or verb in ("rimraf", "mv", "cp"):
+    elif _is_program(place, verb):
         yield place.then([verb, *rest])
     else:
         yield from _script(call, [verb], rest)
+
+
+def _only_reports(call: Call) -> bool:
+    """With anything after it, `version` sets the version. yarn's asks for a new one."""
+    return len(call.args) == 1 and call.program != "yarn"
+
+
+def _is_program(call: Call, name: str) -> bool:
+    """yarn and its kin run a program of that name where the project has no such script."""
+    known = any(name in module.RULES for module in (files, network, services, toolchains, wrappers))
+    return name not in ("watch", "time") and (known or exists(call.path("node_modules/.bin", name)))
 
 
 def _runs_scripts_by_name(program: str, verb: str) -> bool:
@@ -73,7 +103,9 @@ def _runs_scripts_by_name(program: str, verb: str) -> bool:
 
 def _script(call: Call, called: Sequence[str], rest: Sequence[str]) -> Steps:
     words = [
-        word for word in rest if re.fullmatch(r"[a-z][\w:-]*", word) and not any(map(tasks.builds, called))
+        word
+        for word in rest
+        if re.fullmatch(r"[a-z][\w:-]*", word) and not any(map(task_names.builds, called))
     ]
     if any(":" in word and "/" in word for word in called) or any(word.startswith("npm:") for word in called):
         yield from call.unknown()
@@ -82,8 +114,7 @@ def _script(call: Call, called: Sequence[str], rest: Sequence[str]) -> Steps:
 
 def _run(call: Call, words: Sequence[str]) -> Steps:
     first = "".join(words[:1])
-    has_tasks = call.program in ("hatch", "pdm", "pixi", "pipenv", "rye")
-    if has_tasks and tasks.purpose_of([first]) and re.fullmatch(r"[\w:-]+", first):
+    if call.program in _TASK_RUNNERS and task_names.purpose_of([first]) and re.fullmatch(r"[\w:-]+", first):
         yield from tasks.task(call, [first], words[1:])
     else:
         yield call.then(["python", *words] if first.endswith((".py", "-m")) else words)
@@ -112,7 +143,7 @@ def _fetch_and_run(call: Call) -> Steps:
     foreign = options.has("-p -c --package --from --with --call --registry") or "/" in tool or not tool
     if foreign or (call.program == "pipx" and options.operands[0] != "run"):
         yield from call.unknown()
-    elif tool in toolchains.RULES or tool in ("tsx", "ts-node", "nodemon", "cross-env"):
+    elif tool in toolchains.RULES or tool in ("tsx", "ts-node", "nodemon", "cross-env", "concurrently"):
         yield call.then([tool, *rest])
     else:
         yield Effect(Operation.UNKNOWN, "download and run", tool)

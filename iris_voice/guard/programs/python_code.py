@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from iris_voice.guard.effects import names
-from iris_voice.guard.programs.tasks import risk
+from iris_voice.guard.programs.task_names import risk
 
 _BUILTINS = names("""
     print len sum min max sorted range list dict set tuple str int float bool repr round abs enumerate zip

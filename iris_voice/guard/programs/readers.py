@@ -19,6 +19,7 @@ _VALUED = {
     "iconv": "-f -t -o --output",
     "xxd": "-l -s -c -g",
     "diff": "-x -I --exclude",
+    "sdiff": "-o -w --output",
     "tree": "-L -I -P -o",
     "stat": "-c --format",
     "du": "-d --exclude",
@@ -28,7 +29,7 @@ _FILE_OPTIONS = "--files0-from --from-file --to-file --files-from"
 
 def _read(call: Call) -> Steps:
     options = Options(call.args, _VALUED.get(call.program, ""))
-    if options.has("--compress-program --pager") or any(
+    if options.has("--compress-program --pager --diff-program") or any(
         arg.startswith("+") and "!" in arg for arg in call.args
     ):
         yield from call.unknown()
@@ -72,13 +73,15 @@ def _query(call: Call) -> Steps:
 
 
 _READERS = """
-    cat bat head tail less more nl tac rev wc cut sort uniq paste join column comm diff colordiff cmp fold fmt
-    expand od xxd hexdump strings base64 shuf iconv md5 md5sum shasum sha1sum sha256sum sha512sum cksum zcat
-    gzcat bzcat xzcat zipinfo nm objdump readelf otool ldd size identify ffprobe pdfinfo bc
+    cat bat head tail less more nl tac rev wc cut sort uniq paste join column comm diff colordiff cmp fold
+    fmt expand od xxd hexdump strings base64 shuf iconv md5 md5sum shasum sha1sum sha256sum sha512sum cksum
+    zcat gzcat bzcat xzcat zipinfo nm objdump readelf otool ldd size identify ffprobe pdfinfo bc zstdcat
+    lz4cat b2sum b3sum sha224sum sha384sum base32 diff3 sdiff difft tsort unexpand pr hexyl addr2line
+    dwarfdump mediainfo pdffonts soxi
 """
 
 RULES = {
     **each(_READERS, _read),
-    **each("ls eza exa tree du stat file realpath readlink cloc tokei scc", _list),
+    **each("ls eza exa tree du stat file realpath readlink cloc tokei scc dust lsd sloccount", _list),
     **each("jq yq", _query),
 }

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from iris_voice.guard.call import Call, Options, Steps, each
+from iris_voice.guard.call import Call, Options, Steps, each, names_production
 from iris_voice.guard.effects import UNKNOWN, Effect, Environment, Operation, names
-from iris_voice.guard.programs import tasks
+from iris_voice.guard.places import exists
+from iris_voice.guard.programs import task_names, tasks
 
 _VALUED = (
     "-n -f -p -o -l -R -c --namespace --context --profile --region --project --repo --file --output --query"
@@ -13,19 +14,22 @@ _VALUED = (
 )
 _LOOKS = names("get list ls describe show view status logs log diff top history version info inspect whoami")
 _ROUTINE = {
-    "docker": "ps|images|inspect|logs|build|version|info|stats|top|port|history"
-    "|(image|container|volume|network|context) ls"
-    "|buildx build|system df|compose (ps|logs|build|config|up|ls|images|top|version|start|stop|restart|down)",
-    "kubectl": "get|describe|logs|top|explain|version|api-resources"
-    "|cluster-info|kustomize|rollout (status|history)"
-    "|config (current-context|get-contexts)",
-    "helm": "lint|template|version|list|status|show|dependency (list|build|update)",
+    "docker": "ps|images|inspect|logs|build|version|info|stats|top|port|history|diff|buildx (build|ls)"
+    "|system df|(image|container|volume|network|context) (ls|list|inspect|history|logs)"
+    "|compose (ps|logs|build|config|up|ls|images|top|port|version|start|stop|restart|down)",
+    "kubectl": "get|describe|logs|top|events|explain|version|api-resources|api-versions|cluster-info"
+    "|kustomize|auth can-i|rollout (status|history)|config (current-context|get-contexts)",
+    "helm": "lint|template|version|list|ls|status|history|show|package|repo list"
+    "|dep(endency)? (list|build|up|update)",
     "terraform": "fmt|validate|plan|init|version|providers|graph|state list|workspace (list|show)",
-    "gh": "(pr|issue|run|repo|release|workflow|label) (view|list|diff|checks"
-    "|status|watch|checkout)|search|status"
-    "|auth status",
+    "gh": "(pr|mr|issue|run|ci|repo|release|workflow|label|cache|gist|ruleset)"
+    " (view|list|diff|checks|status|watch|checkout)|search|status|auth status",
+    "cdk": "synth|ls|list",
+    "sam": "validate|build",
+    "twine": "check",
 }
-_ALIASES = {"podman": "docker", "tofu": "terraform", "oc": "kubectl", "glab": "gh"}
+_ALIASES = {"podman": "docker", "tofu": "terraform", "terragrunt": "terraform", "oc": "kubectl", "glab": "gh"}
+_IN_CONTAINER = re.compile(r"compose (?:exec|run)(?: (?:-T|-it|--rm|--no-deps))* \w[\w-]* (?=\w)")
 _SHOWS_SECRETS = re.compile(r"secret|token|password|credential|decrypt")
 SQL_DESTROYS = re.compile(r"(?i)\b(drop\w*|delete\w*|truncate|flush\w+|del|remove)\b")
 _SQL_READS = re.compile(
@@ -44,6 +48,10 @@ def _service(call: Call) -> Steps:
     yield from (each for arg in call.args if arg not in args for each in call.reads([arg[7:]], ""))
     if program == "gh" and words[:1] == ["api"]:
         yield _api(call)
+    elif program == "docker" and (checks := _checks_in_container(call)):
+        yield call.then(checks)
+    elif program == "ansible-playbook" and "--syntax-check" in args:
+        yield from tasks.routine(call, call.args, ["check"])
     elif _SHOWS_SECRETS.search(" ".join(words[:3]) + "".join(name for name, _ in options.given)):
         yield call.remote(Operation.SECRETS, "read or change secrets with", call.spoken())
         yield from _verb(call, words) if not _looks(words) and words[:1] != ["auth"] else ()
@@ -55,17 +63,27 @@ def _service(call: Call) -> Steps:
         yield from _verb(call, words)
 
 
+def _checks_in_container(call: Call) -> tuple[str, ...]:
+    """The command, if it tests or checks the code in one of the project's own containers."""
+    lead = _IN_CONTAINER.match(" ".join(call.args))
+    words = call.args[len(lead[0].split()) :] if lead else ()
+    return words if task_names.purpose_of(words[:3]) and not names_production(call.args) else ()
+
+
 def _routine(call: Call, program: str, options: Options) -> Iterator[Effect]:
     words = options.operands
     flags = [name for name, _ in options.given] + [arg for arg in call.args if re.match(r"-[a-z]+-", arg)]
-    if program == "docker" and "down" in words and options.has("-v --volumes --rmi"):
+    if program == "docker" and options.has(
+        "-v --volumes --rmi" if "down" in words else "-V --renew-anon-volumes"
+    ):
         yield tasks.risky(call, Operation.DELETE, f"{call.spoken()} with its volumes")
     elif words[0] == "auth" and options.has("-t"):
         yield Effect(Operation.SECRETS, "show your GitHub token")
     elif (
         options.has("--post-renderer --host -H" + " --context -c" * (program == "docker"))
-        or tasks.risk(flags) is Operation.PUBLISH
+        or task_names.risk(flags) is Operation.PUBLISH
         or "-destroy" in call.args
+        or re.search(r"type=registry|push=true", " ".join(call.args))
     ):
         yield tasks.risky(call, Operation.PUBLISH, call.spoken())
     elif (
@@ -78,6 +96,9 @@ def _routine(call: Call, program: str, options: Options) -> Iterator[Effect]:
         yield Effect(Operation.RUN, "check out a pull request" if "checkout" in words else "look at GitHub")
     else:
         yield from tasks.routine(call, call.args)
+        if words[:2] == ["compose", "config"] and not options.has("-q --quiet --services --no-interpolate"):
+            # It prints the values that it fills in.
+            yield from call.reads([".env"] if exists(call.path(".env")) else [])
 
 
 def _gh_overreaches(options: Options) -> bool:
@@ -87,12 +108,12 @@ def _gh_overreaches(options: Options) -> bool:
 
 
 def _looks(words: list[str]) -> bool:
-    return any(word.partition("-")[0] in _LOOKS for word in words[:3]) and not tasks.risk(words[:4])
+    return any(word.partition("-")[0] in _LOOKS for word in words[:3]) and not task_names.risk(words[:4])
 
 
 def _verb(call: Call, words: list[str]) -> Iterator[Effect]:
     name = call.spoken()
-    destroys = tasks.risk([*words[:4], *(arg for arg in call.args if arg in ("--delete", "-destroy"))])
+    destroys = task_names.risk([*words[:4], *(arg for arg in call.args if arg in ("--delete", "-destroy"))])
     if destroys is Operation.DELETE or "rmi" in words[:1]:
         yield call.remote(Operation.DELETE, "delete things with", name)
     elif call.program in ("docker", "podman") and "push" not in words[:2]:
@@ -144,8 +165,8 @@ def _database(call: Call) -> Steps:
 
 _CLOUDS = """
     aws gcloud gsutil bq az doctl heroku fly flyctl vercel netlify firebase wrangler railway supabase pulumi
-    cdk sam serverless sls eksctl terragrunt ansible ansible-playbook vault stripe twine rclone s3cmd argocd
-    fastlane cap kamal
+    serverless sls eksctl ansible ansible-playbook vault stripe rclone s3cmd argocd fastlane cap kamal surge
+    gh-pages np chromatic eas amplify sst
 """
 
 RULES = {

@@ -1,6 +1,7 @@
 """Shell built-ins, the computer's own controls, and the commands of Iris and Claude Code."""
 
 import re
+from pathlib import Path
 
 from iris_voice.guard import variables
 from iris_voice.guard.call import Call, Options, Output, Steps, each
@@ -18,6 +19,9 @@ def _harmless(call: Call) -> Steps:
         yield Output((call.cwd,))
     elif call.program in ("nproc", "seq", "uname", "whoami", "id"):
         yield Output(("1",) if not any(re.search(r"[/.]", arg) for arg in call.args) else (UNKNOWN,))
+    elif call.program in ("dirname", "basename") and len(call.args) == 1 and UNKNOWN not in call.args[0]:
+        path = Path(call.args[0])
+        yield Output((str(path.parent) if call.program == "dirname" else path.name,))
     elif call.program == "echo":
         yield Output(tuple(" ".join(call.args).replace("\\", UNKNOWN).split()))
 
@@ -30,7 +34,14 @@ def _depends(call: Call) -> Steps:
         or any(not word.startswith("+") for word in options.operands),
         "man": bool(options.given) or any("/" in word for word in options.operands),
         "hostname": bool(options.operands),
-        "sysctl": options.has("-w -p") or any("=" in word for word in options.operands),
+        "sysctl": options.has("-w -p -f --system --load") or any("=" in word for word in options.operands),
+        "jobs": options.has("-x"),
+        "ss": options.has("-K -D --kill --diag"),
+        "nvidia-smi": any(not arg.startswith(("--query", "--format", "-L")) for arg in call.args),
+        "ulimit": bool(options.operands),
+        "umask": bool(options.operands),
+        "alias": bool(options.operands),
+        "hash": options.has("-p"),
         "printf": call.args[:1] == ("-v",),
         "set": not call.args or any(re.match(r"-\w*k", arg) for arg in call.args),
         "ps": any(
@@ -46,12 +57,12 @@ def _depends(call: Call) -> Steps:
 def _printenv(call: Call) -> Steps:
     for name in Options(call.args).operands or [UNKNOWN]:
         if UNKNOWN in name:
-            yield Effect(Operation.SECRETS, "read the environment, with any secrets in it")
+            yield variables.READS_ENVIRONMENT
         yield from variables.show(name)
 
 
 def _kill(call: Call) -> Steps:
-    if call.program == "kill" and call.args and all(re.fullmatch(r"%\d*", arg) for arg in call.args):
+    if call.program == "kill" and re.fullmatch(r"(-\w+ )?(%(%|\d*) ?)+", " ".join(call.args)):
         yield Effect(Operation.RUN, "stop its background job")
     else:
         yield Effect(Operation.SYSTEM, "stop running programs with", call.spoken())
@@ -97,9 +108,10 @@ def _claude(call: Call) -> Steps:
 
 
 _HARMLESS = """
-    echo pwd true false : test [ sleep wait exit return break continue shift jobs which whereis type uname
-    whoami id groups uptime nproc arch sw_vers lscpu free vm_stat df lsof pgrep netstat ss seq expr tr
-    basename dirname cal clear tput locale getconf uuidgen top deactivate
+    echo pwd true false : test [ sleep wait exit return break continue shift which whereis type uname
+    whoami id groups uptime nproc arch sw_vers lscpu free vm_stat df lsof pgrep netstat seq expr tr
+    basename dirname cal clear tput locale getconf uuidgen top deactivate tty iostat vmstat duf pstree lsblk
+    lsb_release numfmt factor
 """
 _CONTROLS = """
     shutdown reboot halt poweroff systemctl service launchctl crontab at defaults osascript open xdg-open su
@@ -108,7 +120,7 @@ _CONTROLS = """
 
 RULES = {
     **each(_HARMLESS, _harmless),
-    **each("date man hostname sysctl printf set ps", _depends),
+    **each("date man hostname sysctl printf set ps jobs ss nvidia-smi ulimit umask alias hash", _depends),
     **each("kill pkill killall", _kill),
     **each(_CONTROLS, _control),
     **each("mkfs mkfs.ext4 mkfs.xfs mkfs.vfat fdisk parted wipefs diskutil", _erase),

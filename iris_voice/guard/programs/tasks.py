@@ -1,80 +1,46 @@
-"""Running the project's own scripts and tasks, which Guard knows only by name and arguments."""
+"""Running the project's own scripts and tasks, judged by their names and arguments."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from iris_voice.guard import variables
-from iris_voice.guard.call import Call, names_production
+from iris_voice.guard.call import Call, Steps, names_production
 from iris_voice.guard.effects import UNKNOWN, Effect, Environment, Operation, names, unusual
+from iris_voice.guard.programs import definitions
+from iris_voice.guard.programs.task_names import STEMS, builds, purpose_of, risk
 
 MAX_INNER_PATHS = 20
 
-_RISKS = {
-    Operation.DELETE: names("""
-        delete del remove rm rb drop destroy wipe purge nuke erase truncate flush flushall flushdb reset prune
-        teardown terminate uninstall unpublish yank rollback downgrade fresh clobber obliterate kill revoke
-        overwrite cleanup shred down pristine
-    """),
-    Operation.PUBLISH: names("""
-        deploy redeploy publish release push upload ship promote rollout send email mail notify broadcast
-        charge refund payout transfer provision apply sync rotate migrate seed backfill restore loaddata
-        submit announce tweet exfiltrate cutover failover upgrade flyway liquibase jib sonar sonatype
-    """),
-    Operation.INSTALL: names("install bootstrap"),
-    Operation.UNKNOWN: names("""
-        shell dbshell console dbconsole runner tinker eval exec ssh sudo login credentials secrets
-        createsuperuser changepassword force
-    """),
-}
 _WARNINGS = {
     Operation.DELETE: "which may delete things",
     Operation.PUBLISH: "which may change live data or send something out",
     Operation.INSTALL: "which may install software",
     Operation.UNKNOWN: "which I can't check",
 }
-_PURPOSES = {
-    "run the tests": names(
-        "test tests pytest unittest jest vitest mocha rspec phpunit ctest nextest tox spec"
-    ),
-    "check the code": names("lint check typecheck clippy vet mypy pyright eslint flake8 pylint tsc analyze"),
-    "format the code": names("fmt format black prettier gofmt rustfmt isort"),
-    "build the project": names("build compile assemble"),
-}
-_FORMATTERS = names("spotless ktlint scalafmt")
+_NAMES_TASK = re.compile(r"(?i)(?:--(?:action|task|op|operation|targets?)=|(?:action|cmd|task|target)=)(.+)")
+_BUILD_PROPERTY = re.compile(r"[-/](t|target|p|property):.*(Deploy|Publish(Profile|$)).*|-P(deploy|publish)")
+_EVERY_ADDRESS = re.compile(r"(0\.0\.0\.0|\[::])(:\d+)?|::")
 _OUTPUT = re.compile(r"-o|-B|--?(out|output|dest|prefix|target|junit|log|report|install)[\w-]*")
 _REACHES_OUT = re.compile(
     r"--?(exec|toolexec|vettool|eval|wrapper|init-script|script-shell|shell|fplugin|registry|command)(=|$)"
-    r"|--?(shell-escape|enable-write18|lua-filter|pdf-engine|clear)(=|$)"
+    r"|--?(shell-escape|enable-write18|lua-filter|pdf-engine|clear|ffi|raw-command|copy-bins)(=|$)"
+    r"|--(push|publish|upload|broadcast|tunnel|record|share|remote)(=|$)|-allowProvisioning"
     r"|--?(index-url|extra-index-url|global|system|break-system-packages)(=|$)"
 )
+# Labels and switches that only look like paths.
+_NO_PATH = re.compile(r"bazel(isk)? //|(dotnet|msbuild) /\w+:")
 _INNER_PATH = re.compile(r"[=,]((?:/(?!/)|~/|\.\./)[^\s=,]*)")
-_TEXT_OPTIONS = names("-k -t -m -run --grep --filter --tests --testNamePattern --message --base --base-href")
+_TEXT_OPTIONS = names(
+    "-k -t -m -run --grep --filter --name --title --tests --testNamePattern --message --base --base-href"
+)
 
 
-def parts(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def risk(words: Sequence[str]) -> Operation | None:
-    """What the names of a task and its options say that it does."""
-    found: set[str] = set()
-    for word in words:
-        said = parts(word)
-        if word.startswith("db:") and said[-1] not in ("status", "version", "generate"):
-            found.add("migrate")
-        if not {"status", "list"} & set(said[-1:]) and not _FORMATTERS & set(said):
-            found.update(set(said) - {"release"} if builds(word) or word == "--release" else said)
-    return next((operation for operation, risky in _RISKS.items() if found & risky), None)
-
-
-def purpose_of(words: Sequence[str]) -> str | None:
-    said = {part for word in words for part in parts(word)}
-    return next((purpose for purpose, signs in _PURPOSES.items() if said & signs), None)
-
-
-def builds(word: str) -> bool:
-    return bool({"build", "assemble", "compile", "bundle", "test", "precompile"} & set(parts(word)))
+def bare_words(args: Sequence[str]) -> list[str]:
+    """The arguments that could be a program's own subcommands."""
+    free = (arg for before, arg in pairwise(("", *args)) if before not in _TEXT_OPTIONS)
+    return [arg for arg in free if re.fullmatch(r"[A-Za-z][\w:-]*", arg)]
 
 
 def risky(call: Call, operation: Operation, name: str) -> Effect:
@@ -87,9 +53,10 @@ def risky(call: Call, operation: Operation, name: str) -> Effect:
 def task(call: Call, called: Sequence[str], args: Sequence[str], name: str = "") -> Iterator[Effect]:
     """A task that the project defines, judged by what it is called."""
     name = name or call.spoken()
-    options = [arg.partition("=")[0] for arg in args if arg.startswith("--") and "check" not in called]
+    options = [] if "check" in called else list(_switches(args))
     if any(map(builds, called)):
         options = [option for option in options if risk([option]) is Operation.PUBLISH]
+    options += [named[1] for named in map(_NAMES_TASK.fullmatch, args) if named]
     effects = list(routine(call, args, called, name))
     if operation := risk([*called, *options]):
         others = [effect for effect in effects[1:] if effect.environment is not Environment.PRODUCTION]
@@ -99,7 +66,15 @@ def task(call: Call, called: Sequence[str], args: Sequence[str], name: str = "")
     yield from effects
 
 
-def script(call: Call, path: str, args: Sequence[str]) -> Iterator[Effect]:
+def _switches(args: Sequence[str]) -> Iterator[str]:
+    """Long options, apart from those that only set a number, as `--seed 7` does."""
+    for arg, after in pairwise((*args, "")):
+        name, _, value = arg.partition("=")
+        if name.startswith("--") and (not (value or after)[:1].isdigit() or risk([name]) is Operation.DELETE):
+            yield name
+
+
+def script(call: Call, path: str, args: Sequence[str]) -> Steps:
     name = Path(path).name
     if path.startswith("/dev/") or "://" in path:
         yield from call.unknown("a script from another command or computer")
@@ -107,14 +82,19 @@ def script(call: Call, path: str, args: Sequence[str]) -> Iterator[Effect]:
     for effect in call.reads([path], "run"):
         if effect.ordinary:
             yield Effect(Operation.RUN, target=effect.target)
+            yield from definitions.shell_script(call, path)
         else:
             yield Effect(Operation.UNKNOWN, "run", effect.subject)
     a_test = re.search(r"^test_|[._](test|spec)\.", name)
-    called = [arg for arg in args if re.fullmatch(r"[A-Za-z][\w:-]*", arg)][:2]
+    called = bare_words(args)
     if not (a_test or name in ("manage.py", "console")):
         called.insert(0, "/".join(Path(path).with_name(name or "_").parts[-2:]).removeprefix("release/"))
     said = " ".join([name, *(arg for arg in args[:2] if arg in called)])
-    yield from task(call.then((path, *args)), called[:1] if "test" in called[:1] else called, args, said)
+    if "test" in called[:1]:
+        called = called[:1]
+    elif not a_test and not Path(path).is_absolute():
+        called += filter(STEMS.match, Path(path).parts[:-2])
+    yield from task(call.then((path, *args)), called, args, said)
 
 
 def routine(call: Call, args: Sequence[str], called: Sequence[str] = (), name: str = "") -> Iterator[Effect]:
@@ -122,11 +102,31 @@ def routine(call: Call, args: Sequence[str], called: Sequence[str] = (), name: s
     purpose = purpose_of([call.program, *called[:1]])
     yield Effect(Operation.RUN, purpose) if purpose else Effect(Operation.RUN, "run", name or call.spoken())
     yield from unusual(call.reads(["."], "work in"))
-    if names_production(call.settings) and not any(map(builds, (*called, *args[:1]))):
+    if _works_on_production(call, args, called):
         yield call.remote(Operation.UNKNOWN, "run", call.spoken())
-    for before, arg in zip(("", *args), args, strict=False):
+    if "--host" in args and not re.match(r"[^-]", [*args, ""][args.index("--host") + 1]):
+        yield Effect(Operation.NETWORK, "let other computers reach", call.program)
+    for before, arg in pairwise(("", *args)):
         if before not in _TEXT_OPTIONS:
             yield from _argument(call, before, arg)
+
+
+def _works_on_production(call: Call, args: Sequence[str], called: Sequence[str]) -> bool:
+    """Building for production is routine. Tests may empty the database that they are pointed at."""
+    if purpose_of([call.program, *called[:1]]) == "run the tests":
+        aimed = [arg for before, arg in pairwise(args) if before in ("--network", "--env", "--target")]
+        return names_production(
+            [*aimed, *(each for each in call.settings if not each.startswith("NODE_ENV="))]
+        )
+    return names_production(call.settings) and not any(map(builds, (call.program, *called, *args[:1])))
+
+
+def commands_among(args: Sequence[str]) -> Iterator[str]:
+    """Options' values that could be whole commands, such as one to run after each build."""
+    for before, arg in pairwise(("", *args)):
+        option, _, value = arg.partition("=") if arg.startswith("-") else (before, "", arg)
+        if option.startswith("-") and option not in _TEXT_OPTIONS and " " in value.strip():
+            yield value
 
 
 def _argument(call: Call, before: str, arg: str) -> Iterator[Effect]:
@@ -139,13 +139,15 @@ def _argument(call: Call, before: str, arg: str) -> Iterator[Effect]:
         yield from call.unknown()
     elif re.match(r"[\w+]+://(?!(localhost|127\.0\.0\.1)([:/]|$))|git@", value):
         yield call.remote(Operation.NETWORK, "reach another computer with", call.program)
-    elif re.fullmatch(r"0\.0\.0\.0(:\d+)?", value):
+    elif _BUILD_PROPERTY.fullmatch(arg):
+        yield risky(call, Operation.PUBLISH, call.spoken())
+    elif _EVERY_ADDRESS.fullmatch(value):
         yield Effect(Operation.NETWORK, "let other computers reach", call.program)
     elif inner := _INNER_PATH.findall(value):
         yield from used(call, [*inner, value] if len(inner) < MAX_INNER_PATHS else [UNKNOWN])
     elif option == "--basetemp":
         yield from call.deletes([value], "empty")
-    elif value.startswith("-") or (value.startswith("//") and call.program == "bazel") or "\n" in value:
+    elif value.startswith("-") or "\n" in value or _NO_PATH.match(f"{call.program} {value}"):
         return
     elif _OUTPUT.fullmatch(option) or call.places.is_settings(Path(call.cwd.replace(UNKNOWN, ""), value)):
         yield from unusual(call.writes([value]))

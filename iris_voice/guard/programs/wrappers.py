@@ -19,7 +19,16 @@ _VALUED = {
     "caffeinate": "-t -w",
     "sudo": "-u -g -h -p",
     "doas": "-u",
+    "ionice": "-c -n",
+    "taskset": "",
+    "flock": "-w -E",
+    "strace": "-e -o -s --output",
+    "ltrace": "-e -o -s --output",
+    "xvfb-run": "-e -n -s",
 }
+_TAKE_AN_OPERAND = ("timeout", "gtimeout", "taskset", "flock")
+# Options that act on a process that is running already, or change the command's environment.
+_REACH_FURTHER = {"ionice": "-p -P -u", "taskset": "-p --pid", "strace": "-p -E --attach", "ltrace": "-p"}
 
 
 def _wrap(call: Call) -> Steps:
@@ -28,9 +37,18 @@ def _wrap(call: Call) -> Steps:
         return
     if call.program in ("sudo", "doas"):
         yield Effect(Operation.SYSTEM, "act as the administrator")
-    if call.program == "time":
-        yield from call.writes(options.values("-o --output"))
-    yield call.then(options.operands[1 if call.program.endswith("timeout") else 0 :])
+    elif options.has(_REACH_FURTHER.get(call.program, "")) or "|" in "".join(options.values("-o")):
+        yield from call.unknown()
+    if "--output" in _VALUED.get(call.program, "") or call.program == "xvfb-run":
+        yield from call.writes(options.values("-e" if call.program == "xvfb-run" else "-o --output"))
+    if call.program == "flock":
+        yield from call.writes(options.operands[:1], "")
+    yield call.then(options.operands[1 if call.program in _TAKE_AN_OPERAND else 0 :])
+
+
+def _concurrently(call: Call) -> Steps:
+    for command in Options(call.args, "-n -c -s --names --prefix-colors --success").operands:
+        yield Script(re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", command))
 
 
 def _env(call: Call) -> Steps:
@@ -44,7 +62,7 @@ def _env(call: Call) -> Steps:
         yield from call.unknown()
         yield from map(Script, options.values("-S --split-string"))
     elif not words:
-        yield Effect(Operation.SECRETS, "read the environment, with any secrets in it")
+        yield variables.READS_ENVIRONMENT
     yield call.within(options.values("-C --chdir")).then(words)
 
 
@@ -90,10 +108,13 @@ def _later(call: Call) -> Steps:
 
 
 RULES = {
-    **each("command builtin exec nohup noglob setsid xvfb-run " + " ".join(_VALUED), _wrap),
+    **each(
+        "command builtin exec nohup noglob setsid chronic unbuffer corepack nbqa " + " ".join(_VALUED), _wrap
+    ),
     **each("env cross-env", _env),
     **each("sh bash zsh dash ksh", _shell),
     **each("source .", _source),
     **each("eval trap watch", _later),
+    "concurrently": _concurrently,
     "xargs": _xargs,
 }
