@@ -47,7 +47,8 @@ class SlackBench(Bench):
         Asking the condition also presses Allow on the message's question.
         """
         verb, word = verb or self.random.choice(["Hello", "Hello", "Note", "Remind", "Run"]), self.word()
-        if verb == "Run" or not self._thread or self.random.random() < 0.5:
+        # Two messages under way in one thread could not be told apart by their answers.
+        if verb == "Run" or self.uses or not self._thread or self.random.random() < 0.5:
             self._thread = None, self.random.choice(_CHANNELS)
         root, channel = self._thread
         before = len(self.slack.messages(root)) if root else 0
