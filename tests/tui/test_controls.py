@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from iris_voice.core.audio import Cue, Transcript
-from iris_voice.core.events import Activity, Cued, Level
+from iris_voice.core.events import Cued, Level
 from iris_voice.core.modes import Modes
 from iris_voice.core.requests import OWNER, Request, Role, Sender, Thread
 from iris_voice.surfaces.tui.toggles import TOGGLES
@@ -137,6 +137,15 @@ async def test_nothing_is_drawn_while_she_sleeps(tmp_path):
         screen.app.draw = screen.app._display = lambda *_: drawn.append(True)
         for step in range(12):
             rig.assistant.events.publish(Level(step / 12))
-            rig.assistant.report("room", Activity.HEARING, step % 2 == 0)
             await asyncio.sleep(0.1)
         assert not drawn
+
+
+async def test_a_hum_between_two_steps_of_the_meter_draws_nothing(tmp_path):
+    async with running(tmp_path) as rig, showing(rig) as screen:
+        shown = []
+        for value in (0.18, 0.2, 0.17, 0.21, 0.6, 0):
+            rig.assistant.events.publish(Level(value))
+            shown.append(screen.app.feed.level)
+        assert shown == [1, 1, 1, 1, 5, 0]
+        await screen.shows("Speak, or type below")

@@ -4,7 +4,7 @@ from textual import events
 
 from iris_voice.core.audio import Transcript
 from iris_voice.core.errors import IrisError
-from iris_voice.core.events import Failed, Heard, ToolEnded, ToolStarted, TurnStarted
+from iris_voice.core.events import Activity, Failed, Heard, ToolEnded, ToolStarted, TurnStarted
 from iris_voice.core.modes import Listening, Modes
 from iris_voice.core.requests import OWNER, Request, Role, Sender, Thread
 from iris_voice.store.conversations import StoredTurn
@@ -149,10 +149,12 @@ async def test_the_transcript_can_be_selected_and_copied(tmp_path):
 
 
 async def test_the_screen_stands_still_while_the_first_sound_is_made(tmp_path, monkeypatch):
-    monkeypatch.setattr("iris_voice.surfaces.tui.feed._FIRST_SOUND_S", 600)
+    monkeypatch.setattr("iris_voice.runtime.first_sound._LONGEST_S", 600)
     async with running(tmp_path) as rig, showing(rig) as screen:
         await screen.settle()
         rig.assistant.events.publish(Heard("Hello", True))
         await rig.type("Hello")
         await screen.pilot.pause(0.2)
         assert not screen.app.journal.rows
+        rig.assistant.report("room", Activity.SPEAKING, True)
+        await screen.shows("Okay.")

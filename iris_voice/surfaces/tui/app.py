@@ -94,6 +94,7 @@ class IrisApp(App[None], inherit_bindings=False):
             self.transcript.display, self._welcome.display = bool(self.journal.rows), not self.journal.rows
             self.transcript.redraw()
         self.screen_stack[0].set_class(modes.muted, "muted").set_class(not modes.awake, "asleep")
+        self._welcome.show(modes, has_microphone=feed.level is not None)
         texts = "messages" in self._toggles
         self._status.show(self.title, modes, assistant.activity, feed.level, flash=feed.flash, texts=texts)
         self._hints.show(

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from iris_voice.core.events import Activity, TimersChanged
 from iris_voice.core.modes import Listening, Modes
-from iris_voice.core.text import printable
+from iris_voice.core.text import one_line
 from iris_voice.core.timers import Timer
 from iris_voice.surfaces.tui.feed import METER_STEPS
 from iris_voice.surfaces.tui.toggles import Toggle
@@ -32,7 +32,8 @@ class Bar(Widget):
 
     def render(self) -> Content:
         left, right = self._sides
-        return left.truncate(max(self.size.width - right.cell_length, 1), ellipsis=True, pad=True) + right
+        room = max(self.size.width - right.cell_length - 1, 1)
+        return Content.assemble(left.truncate(room, ellipsis=True, pad=True), " ", right)
 
 
 class StatusBar(Bar):
@@ -91,7 +92,7 @@ class TimerBar(Bar):
             Content.assemble((f"◷ {_name(timer)} ", "$quiet"), _when(timer, now, awake)) for timer in waiting
         ]
         self.display = bool(items)
-        self.put(Content("   ").join(items), Content(" esc Dismiss") if timers.ringing else None)
+        self.put(Content("   ").join(items), Content("esc Dismiss") if timers.ringing else None)
         if not waiting or not awake:
             return None
         left_s = waiting[0].due_at - now
@@ -99,7 +100,7 @@ class TimerBar(Bar):
 
 
 def _name(timer: Timer) -> str:
-    return " ".join(printable(timer.name).split())[:30] or timer.kind
+    return one_line(timer.name)[:30] or timer.kind
 
 
 def _when(timer: Timer, now: float, awake: bool) -> str:

@@ -6,11 +6,10 @@ import time
 from iris_voice.core import events as e
 from iris_voice.core.audio import Cue
 from iris_voice.runtime.assistant import Assistant
+from iris_voice.runtime.first_sound import FirstSound
 
 METER_STEPS = 8
 _FRAME_S = 0.08
-_FIRST_SOUND_S = 0.3
-"""How long the screen stands still after somebody has spoken, leaving the processor to the reply."""
 _FLASH_S = 1.5
 
 
@@ -23,28 +22,18 @@ class Feed:
         self._assistant = assistant
         self._events: list[e.Event] = []
         self._due = asyncio.Event()
-        self._activity = assistant.activity
-        self._still_until = 0.0
+        self._first_sound = FirstSound()
         self._drawn_at = 0.0
 
     def take(self, event: e.Event) -> None:
+        self._first_sound.take(event)
         match event:
             case e.Level(value):
-                level = round(value * METER_STEPS) if self._assistant.modes.awake else 0
-                if level == self.level:
+                steps = value * METER_STEPS if self._assistant.modes.awake else 0
+                # A room's hum wavers across the line between two steps, and each crossing would cost a frame.
+                if self.level is not None and abs(steps - self.level) < 1:
                     return
-                self.level = level
-            case e.ActivityChanged(activity):
-                was, self._activity = self._activity, activity
-                if not self._assistant.modes.awake and {was, activity} == {
-                    e.Activity.IDLE,
-                    e.Activity.HEARING,
-                }:
-                    return
-                if was is e.Activity.HEARING:
-                    self._stand_still()
-            case e.Heard(responding=True):
-                self._stand_still()
+                self.level = round(steps)
             case e.Cued(Cue.SHUTTER):
                 self.flash = True
                 asyncio.get_running_loop().call_later(_FLASH_S, self._end_flash)
@@ -67,10 +56,7 @@ class Feed:
     async def frame_due(self) -> None:
         await self._due.wait()
         await asyncio.sleep(self._drawn_at + _FRAME_S - time.monotonic())
-        await asyncio.sleep(self._still_until - time.monotonic())
-
-    def _stand_still(self) -> None:
-        self._still_until = time.monotonic() + _FIRST_SOUND_S
+        await self._first_sound.made()
 
     def _end_flash(self) -> None:
         self.flash = False

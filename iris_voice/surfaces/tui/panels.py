@@ -6,18 +6,29 @@ from textual.content import Content
 from textual.widgets import Static
 
 from iris_voice.core.events import ConfirmationAsked, Dictated
+from iris_voice.core.modes import Listening, Modes
 from iris_voice.core.text import printable
 from iris_voice.surfaces.tui.entries import clipped
 
 _QUESTION_CHARS = 6_000
 _DICTATION_CHARS = 2_000
+_EXAMPLES = ("set a timer for two minutes", "what's the weather tomorrow?", "start dictation")
 
 
 class Welcome(Static):
     def __init__(self, name: str) -> None:
-        examples = ("set a timer for two minutes", "what's the weather tomorrow?", "start dictation")
-        lines = [Content.styled(f"“{name}, {example}”", "$quiet") for example in examples]
-        super().__init__(Content("\n").join([Content.styled("Speak, or type below\n", "bold"), *lines]))
+        super().__init__()
+        self._examples = "".join(f"\n“{name}, {example}”" for example in _EXAMPLES)
+        self._heading = ""
+
+    def show(self, modes: Modes, *, has_microphone: bool) -> None:
+        # Asleep, the microphone's level goes unreported.
+        hears = not modes.muted and (has_microphone or not modes.awake)
+        heading = "Speak, or type below\n" if hears else "Type below\n"
+        self.visible = modes.listening is not Listening.DICTATE
+        if heading != self._heading:
+            self._heading = heading
+            self.update(Content.assemble((heading, "bold"), (self._examples, "$quiet")))
 
 
 class Question(VerticalScroll, can_focus=False):
