@@ -15,9 +15,9 @@ from tests.support.rig import call, until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-RICH = r"""| n | zero |
-|---|---:|
-| 0 | $x_0$ |
+RICH = r"""| n | zero | path | remark |
+|---|---:|---|---|
+| 0 | $x_0$ | `/usr/local/share/doc/zero.txt` | A few words that are not to be one to a line |
 
 $$
 \frac{a_1}{b_2}
@@ -88,6 +88,7 @@ async def test_a_reply_is_rendered_while_it_streams_and_fits_a_phone(visit, brow
     await page.locator("text=Copy").first.click()
     assert await page.evaluate("navigator.clipboard.readText()") == "def one(): return 1"
     assert await page.evaluate("scroller.scrollWidth <= 360 && document.body.scrollWidth <= 360")
+    assert await page.locator("td.prose").last.evaluate("cell => cell.offsetWidth") > 180
     await page.reload()
     await expect(page.locator(".entry")).to_have_count(2)
 
@@ -206,6 +207,9 @@ async def test_modes_confirmations_and_the_ledger_work_from_the_page(visit, brow
     for paper, answer in (("deeds", "No"), ("receipts", "Yes")):
         await send(page, f"Shred the {paper}")
         await expect(page.locator(".card")).to_contain_text(paper)
+        await page.locator(".card .primary").evaluate(
+            "yes => yes.dispatchEvent(new MouseEvent('click', { detail: 2 }))"
+        )
         await page.click(f".card button:text('{answer}')")
         await until(lambda: not seen.assistant.live(seen.assistant.main))
     await expect(page.locator(".entry.tool")).to_have_text(['shred {"paper": "receipts"}'])

@@ -28,6 +28,19 @@ def hearing(path, *parts):
     return chromium(f"--use-file-for-fake-audio-capture={write_wav(path, script(*parts))}%noloop")
 
 
+async def watch_tracks(page):
+    await page.add_init_script(
+        """const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+        navigator.mediaDevices.getUserMedia = async (wanted) => (window.stream = await open(wanted));"""
+    )
+
+
+async def microphone_is(page, is_open):
+    async with asyncio.timeout(30):
+        while await page.evaluate("window.stream?.active") is not is_open:
+            await asyncio.sleep(0.02)
+
+
 class Network:
     """A relay on loopback that can be cut. Whatever is sent while it is `swallowing` is lost."""
 
@@ -109,12 +122,6 @@ async def test_the_page_pauses_resumes_and_clears_speech_and_closes_the_micropho
             if not joined.done():
                 joined.set_result(player)
 
-    async def watch_tracks(page):
-        await page.add_init_script(
-            """const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-            navigator.mediaDevices.getUserMedia = async (wanted) => (window.stream = await open(wanted));"""
-        )
-
     def tone(seconds):
         return Sound(np.full(round(seconds * 22050), 0.1, np.float32), 22050)
 
@@ -135,9 +142,53 @@ async def test_the_page_pauses_resumes_and_clears_speech_and_closes_the_micropho
     assert third.played_s == pytest.approx(0.1) and second.played_s < 60
     for is_open in (False, True):
         await page.click("[data-mode=muted]")
-        async with asyncio.timeout(30):
-            while await page.evaluate("stream.active") is not is_open:
-                await asyncio.sleep(0.02)
+        await microphone_is(page, is_open)
+        await expect(page.locator("[data-mode=muted]")).to_have_attribute(
+            "aria-pressed", str(not is_open).lower()
+        )
+
+
+async def test_a_second_page_takes_the_voice_from_the_first(visit, browser):
+    hearing = []
+
+    async def converse(microphone, _, outlet):
+        hearing.append(outlet)
+        async for _ in microphone.blocks():
+            pass
+        hearing.remove(outlet)
+
+    seen = await visit(browser, parts={"converse": converse})
+    first, second = seen.page, await seen.page.context.new_page()
+    await second.goto(seen.address)
+    for taking, losing in ((first, None), (second, first), (first, second)):
+        await taking.click("#voice")
+        await expect(taking.locator("#activity")).to_have_text("Listening")
+        if losing:
+            await expect(losing.locator("#notices")).to_contain_text("another page")
+            await expect(losing.locator("#voice")).to_have_attribute("aria-pressed", "false")
+        assert len(hearing) == 1
+
+
+async def test_mute_closes_the_microphone_at_once_with_no_connection(visit, browser):
+    async def converse(microphone, *_):
+        async for _ in microphone.blocks():
+            pass
+
+    seen, network = await visit(browser, parts={"converse": converse}), Network()
+    async with network.to(seen.address) as address:
+        page = await seen.page.context.new_page()
+        await watch_tracks(page)
+        await page.goto(address, wait_until="networkidle")
+        await page.click("#voice")
+        await expect(page.locator("#activity")).to_have_text("Listening")
+        await microphone_is(page, True)
+        network.cut()
+        await expect(page.locator("#activity")).to_contain_text("Keeping what you say")
+        await asyncio.sleep(0.3)  # Long enough to record something.
+        await page.click("[data-mode=muted]")
+        await microphone_is(page, False)
+        network.up = True
+        await until(lambda: seen.assistant.modes.muted)
 
 
 async def test_a_voice_that_cannot_load_says_why(visit, browser):
@@ -161,7 +212,7 @@ async def test_a_resent_block_is_heard_once_and_a_muted_one_never():
 
 async def test_resent_dictation_is_never_taken_for_conversation(tmp_path):
     async with running(tmp_path) as rig:
-        Call(rig.assistant, render).receive('{"type": "resending", "recorded_in": "dictate"}')
+        Call(rig.assistant, render, lambda: None).receive('{"type": "resending", "recorded_in": "dictate"}')
         assert rig.assistant.modes.dictating
 
 

@@ -1,7 +1,6 @@
 """The rendering libraries, fetched once into the user's cache by pinned version and hash."""
 
 import hashlib
-import io
 import shutil
 import subprocess
 import tarfile
@@ -39,33 +38,43 @@ class Library:
 
 LIBRARIES = (
     Library(
-        *("markdown-it", "markdown-it", "15.2.2"),
-        ("dist/browser/markdown-it.umd.min.js",),
-        "73b83f8f259b662902312ef03f3d4c3aa2426646e140f86eed764e04239d7c26",
+        name="markdown-it",
+        package="markdown-it",
+        version="15.2.2",
+        files=("dist/browser/markdown-it.umd.min.js",),
+        sha256="73b83f8f259b662902312ef03f3d4c3aa2426646e140f86eed764e04239d7c26",
     ),
     Library(
-        *("dompurify", "dompurify", "3.5.3"),
-        ("dist/purify.min.js",),
-        "67e92273428249a5085fb71928eb3f15f05953acb6c711d40ae7df8fa985f09f",
+        name="dompurify",
+        package="dompurify",
+        version="3.5.3",
+        files=("dist/purify.min.js",),
+        sha256="67e92273428249a5085fb71928eb3f15f05953acb6c711d40ae7df8fa985f09f",
     ),
     Library(
-        *("katex", "katex", "0.19.6"),
-        (
+        name="katex",
+        package="katex",
+        version="0.19.6",
+        files=(
             "dist/katex.min.js",
             "dist/katex.min.css",
             *(f"dist/fonts/KaTeX_{font}.woff2" for font in _KATEX_FONTS.split()),
         ),
-        "bdfdc7ad02f470ee70c5d7d60a1b8a5732009a9e0dc116b25acf28d3f170dc55",
+        sha256="bdfdc7ad02f470ee70c5d7d60a1b8a5732009a9e0dc116b25acf28d3f170dc55",
     ),
     Library(
-        *("highlight", "@highlightjs/cdn-assets", "11.13.0"),
-        ("highlight.min.js",),
-        "06304a5de1d3fa5b5d4029e6036b083d061e9f023f27e1ee9cc03a504fa92aba",
+        name="highlight",
+        package="@highlightjs/cdn-assets",
+        version="11.13.0",
+        files=("highlight.min.js",),
+        sha256="06304a5de1d3fa5b5d4029e6036b083d061e9f023f27e1ee9cc03a504fa92aba",
     ),
     Library(
-        *("mermaid", "mermaid", "13.0.0"),
-        ("dist/mermaid.min.js",),
-        "bf855332d909c8a5ec994c173e012110dea009ff1fc5d562cd736a76d4971bc5",
+        name="mermaid",
+        package="mermaid",
+        version="13.0.0",
+        files=("dist/mermaid.min.js",),
+        sha256="bf855332d909c8a5ec994c173e012110dea009ff1fc5d562cd736a76d4971bc5",
     ),
 )
 
@@ -74,40 +83,43 @@ def fetch_libraries() -> None:
     """Fetch any that are missing, through the user's npm and its mirror, or else a CDN. Blocks."""
     for library in LIBRARIES:
         if not library.folder.is_dir():
-            try:
-                _keep(library, _packed(library) if shutil.which("npm") else _downloaded(library))
-            except (OSError, KeyError, subprocess.SubprocessError, tarfile.TarError) as error:
-                cause = (
-                    "npm failed" if isinstance(error, subprocess.SubprocessError) else type(error).__name__
-                )
-                raise IrisError(
-                    f"Iris could not fetch {library.name} {library.version} ({cause})."
-                ) from error
+            _keep(library, _packed(library) if shutil.which("npm") else _downloaded(library))
 
 
 def _packed(library: Library) -> list[bytes]:
-    command = ["npm", "pack", "--ignore-scripts", "--fetch-retries=0", f"{library.package}@{library.version}"]
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            command,
-            cwd=folder,
-            check=True,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_PACK_TIMEOUT_S,
-        )
-        with tarfile.open(next(Path(folder).glob("*.tgz"), Path(folder))) as archive:
-            return [(archive.extractfile(f"package/{file}") or io.BytesIO()).read() for file in library.files]
+    wanted = f"{library.package}@{library.version}"
+    command = ["npm", "pack", "--ignore-scripts", "--fetch-retries=0", wanted]
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(
+                command,
+                cwd=folder,
+                check=True,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_PACK_TIMEOUT_S,
+            )
+            [packed] = Path(folder).glob("*.tgz")
+            with tarfile.open(packed) as archive:
+                files = (archive.extractfile(f"package/{file}") for file in library.files)
+                return [file.read() for file in files if file]
+    except (OSError, KeyError, ValueError, subprocess.SubprocessError, tarfile.TarError) as error:
+        raise IrisError(
+            f"Iris could not fetch {library.name}. Is the computer online? `npm pack {wanted}` says more."
+        ) from error
 
 
 def _downloaded(library: Library) -> list[bytes]:
     import requests
 
-    with requests.Session() as session:
-        urls = (f"{CDN}/{library.package}@{library.version}/{file}" for file in library.files)
-        responses = [session.get(url, timeout=_TIMEOUT_S) for url in urls]
-    for response in responses:
-        response.raise_for_status()
+    try:
+        with requests.Session() as session:
+            urls = (f"{CDN}/{library.package}@{library.version}/{file}" for file in library.files)
+            responses = [session.get(url, timeout=_TIMEOUT_S) for url in urls]
+        for response in responses:
+            response.raise_for_status()
+    except requests.RequestException as error:
+        raise IrisError(f"Iris could not fetch {library.name} from {CDN}. Is the computer online?") from error
     return [response.content for response in responses]
 
 

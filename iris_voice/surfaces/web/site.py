@@ -18,6 +18,7 @@ from starlette.websockets import WebSocket
 from iris_voice.core.errors import IrisError
 from iris_voice.core.requests import Image
 from iris_voice.runtime.assistant import Assistant
+from iris_voice.runtime.first_sound import FirstSound
 from iris_voice.runtime.tasks import Tasks, in_own_thread
 from iris_voice.store.ledger import Filter, Ledger
 from iris_voice.surfaces.web import bodies
@@ -50,7 +51,7 @@ class Parts:
 class Site:
     def __init__(self, assistant: Assistant, parts: Parts) -> None:
         self._assistant, self._parts = assistant, parts
-        self._catalog, self._live = Catalog(assistant), LiveTurns()
+        self._catalog, self._live, self._first_sound = Catalog(assistant), LiveTurns(), FirstSound()
         self._uploads = Uploads(assistant.home, assistant.settings.web.upload_days, parts.load_photo)
         self._uploading = asyncio.Lock()
         self._typing = TypingBack(assistant, self._uploads)
@@ -87,8 +88,9 @@ class Site:
         """Do the chores until cancelled, and then end every call."""
         self._fetch()
         self._tasks.spawn(self._catalog.feeds())
+        events = self._assistant.events
         try:
-            with self._assistant.events.listening(self._live.take):
+            with events.listening(self._live.take), events.listening(self._first_sound.take):
                 while True:
                     self._tasks.spawn(self._prune())
                     await asyncio.sleep(_PRUNE_EVERY_S)
@@ -108,6 +110,8 @@ class Site:
                 await in_own_thread(fetch_libraries)
             except IrisError as error:
                 return str(error)
+            except OSError as error:
+                return f"Iris could not save the page's libraries: {error}."
             return ""
 
         if self._fetching is None or self._fetching.done():
@@ -115,15 +119,16 @@ class Site:
         return self._fetching
 
     async def _overview(self, socket: WebSocket) -> None:
-        await relay(socket, status(self._assistant), streams.listing(self._catalog))
+        await relay(socket, status(self._assistant), streams.listing(self._catalog, self._first_sound))
 
     async def _feed(self, socket: WebSocket) -> None:
         feed_id, words = socket.query_params.get("id", ""), search_words(socket.query_params.get("q", ""))
-        following = streams.following(self._catalog, self._live, feed_id, words)
+        following = streams.following(self._catalog, self._live, self._first_sound, feed_id, words)
         await relay(socket, following, self._typing.destination(feed_id))
 
     async def _search(self, socket: WebSocket) -> None:
-        await relay(socket, streams.searching(self._catalog, search_words(socket.query_params.get("q", ""))))
+        words = search_words(socket.query_params.get("q", ""))
+        await relay(socket, streams.searching(self._catalog, self._first_sound, words))
 
     async def _voice(self, socket: WebSocket) -> None:
         try:

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import asdict
 
 from iris_voice.core import events as e
+from iris_voice.core.text import printable
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.surfaces.web.feeds.streams import Message, Stream
 
@@ -46,8 +47,8 @@ def _state(assistant: Assistant) -> Message:
         "questions": [
             {
                 "id": asked.id,
-                "question": asked.question,
-                "detail": asked.detail,
+                "question": printable(asked.question),
+                "detail": printable(asked.detail),
                 "where": "" if asked.request.thread == assistant.main else asked.request.thread.title,
             }
             for asked in assistant.confirmations.pending

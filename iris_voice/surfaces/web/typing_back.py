@@ -11,7 +11,8 @@ from iris_voice.surfaces.web.feeds.streams import Stream
 from iris_voice.surfaces.web.terminals import find_terminal, type_into
 from iris_voice.surfaces.web.uploads import Uploads
 
-_RECHECK_S = 1.5
+_RECHECK_S = 3.0
+"""Each look starts a few programs. Sending looks again for itself."""
 _READ_ONLY = {
     "iris": "This conversation is over, or goes on somewhere else.",
     "codex": "Codex does not say which terminal runs a conversation.",

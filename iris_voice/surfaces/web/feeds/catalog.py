@@ -2,26 +2,26 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from iris_voice.core.errors import IrisError
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.store.feeds import FeedStore, Mark
 from iris_voice.surfaces.web.feeds.entries import Source
 from iris_voice.surfaces.web.feeds.files import FileSource
-from iris_voice.surfaces.web.feeds.finding import FORMATS, Found, Heading, find_files, one_line, read_heading
+from iris_voice.surfaces.web.feeds.finding import FORMATS, Found, Heading, as_title, find_files, read_heading
 from iris_voice.surfaces.web.feeds.stored import StoredSource
 
 PRESENT = "iris"
 """The conversation that the microphone, the keyboard and the page share."""
-_RESCAN_S = 0.5
-_REST_PER_WORK = 30
-"""With very many files, scan less often, so that scanning never takes more than a sliver of one core."""
+_RESCAN_S = 1.0
+_REST_PER_WORK = 300
+"""With many files, scan less often, so that scanning takes about 0.3% of one core."""
 
 
-@dataclass(frozen=True)
-class Feed:
+class Feed(NamedTuple):
     id: str
     kind: str
     title: str
@@ -37,7 +37,8 @@ class Catalog:
         self._files: dict[str, Found] = {}
         self._headings: dict[str, tuple[Found, Heading | None]] = {}
         self._scanning = asyncio.Lock()
-        self._stale_at = 0.0
+        self._stale_at = self._scan_s = 0.0
+        self._marked = asyncio.Event()
 
     async def feeds(self) -> dict[str, Feed]:
         """Recent enough, and the same object for as long as nothing has changed."""
@@ -45,10 +46,17 @@ class Catalog:
             if time.monotonic() >= self._stale_at:
                 conversations = self._assistant.conversations.open.values()
                 running = {each.agent.session_id for each in conversations if each.agent}
-                feeds, walk_s = await asyncio.to_thread(self._scan, running, self._present_id())
+                feeds, scan_s = await asyncio.to_thread(self._scan, running, self._present_id())
                 self._feeds = self._feeds if feeds == self._feeds else feeds
-                self._stale_at = time.monotonic() + max(_RESCAN_S, walk_s * _REST_PER_WORK)
+                # The first scan opens every file, so one slow scan says little about the next.
+                usual_s, self._scan_s = min(scan_s, self._scan_s), scan_s
+                self._stale_at = time.monotonic() + max(_RESCAN_S, usual_s * _REST_PER_WORK)
         return self._feeds
+
+    async def stale(self) -> None:
+        """Wait until the list is worth asking for again."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._marked.wait(), self._stale_at - time.monotonic())
 
     async def source(self, feed_id: str) -> Source:
         kind, _, name = feed_id.partition(":")
@@ -80,8 +88,10 @@ class Catalog:
         elif feed_id not in await self.feeds():
             raise IrisError("That feed no longer exists.")
         async with self._scanning:
-            await asyncio.to_thread(self._store.mark, feed_id, title and one_line(title), removed)
+            await asyncio.to_thread(self._store.mark, feed_id, title and as_title(title), removed)
             self._stale_at = 0.0
+            self._marked.set()
+            self._marked.clear()
 
     def _present_id(self) -> int | None:
         conversation = self._assistant.conversations.open.get(self._assistant.main.key)
@@ -90,7 +100,6 @@ class Catalog:
     def _scan(self, running: set[str | None], present_id: int | None) -> tuple[dict[str, Feed], float]:
         began = time.thread_time()
         self._files = files = find_files(self._assistant.home)
-        walk_s = time.thread_time() - began
         own = {f"claude:{session_id}" for session_id in self._store.own_sessions() | running}
         self._headings = {key: self._heading(key, found) for key, found in files.items() if key not in own}
         own_folder = str((self._assistant.home / "agent").resolve())
@@ -101,12 +110,12 @@ class Catalog:
         ]
         for each in self._store.conversations():
             place = "" if each.thread == self._assistant.main.key else each.title
-            feeds.append(Feed(f"iris:{each.id}", "iris", one_line(each.opening), place, each.updated))
+            feeds.append(Feed(f"iris:{each.id}", "iris", as_title(each.opening), place, each.updated))
         marks = self._store.marks()
         listed = {feed.id: _marked(feed, marks[feed.id]) if feed.id in marks else feed for feed in feeds}
         listed.pop(f"iris:{present_id}", None)
         title = marks.get(f"iris:{present_id}", Mark()).title or self._assistant.settings.name
-        return {PRESENT: Feed(PRESENT, "iris", title, "", 0.0), **listed}, walk_s
+        return {PRESENT: Feed(PRESENT, "iris", title, "", 0.0), **listed}, time.thread_time() - began
 
     def _heading(self, feed_id: str, found: Found) -> tuple[Found, Heading | None]:
         before, heading = self._headings.get(feed_id, (None, None))
@@ -116,4 +125,4 @@ class Catalog:
 
 
 def _marked(feed: Feed, mark: Mark) -> Feed:
-    return replace(feed, title=mark.title or feed.title, removed=mark.removed)
+    return feed._replace(title=mark.title or feed.title, removed=mark.removed)

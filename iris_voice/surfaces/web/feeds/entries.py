@@ -42,6 +42,9 @@ class Page:
 class Source(Protocol):
     """One reader's place in a feed. Both methods block."""
 
+    poll_s: float
+    """How often to ask for changes."""
+
     def page(self, before: int | None, words: Sequence[str] = (), limit: int = PAGE_ENTRIES) -> Page:
         """The last entries that have all the words. With no `before`, following starts from here."""
 

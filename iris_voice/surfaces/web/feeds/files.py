@@ -47,6 +47,8 @@ class _Place:
 class FileSource:
     """Implements `Source`. A file that is missing is an empty feed until it returns."""
 
+    poll_s = 0.1
+
     def __init__(self, path: Path, parse: Format) -> None:
         self._path, self._parse = path, parse
         self._place: _Place | None = None

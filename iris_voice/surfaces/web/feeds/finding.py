@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from iris_voice.config.home import claude_home
+from iris_voice.core.text import one_line
 from iris_voice.store.dictation import dictation_folder
 from iris_voice.surfaces.web.feeds import formats
 from iris_voice.surfaces.web.feeds.files import MAX_LINE_BYTES, lines_backward
@@ -20,8 +22,7 @@ TITLE_CHARS = 120
 _TITLE_WINDOW_BYTES = 1 << 16
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     kind: str
     path: str
     size: int
@@ -64,8 +65,8 @@ def _files(folder: str, suffix: str, depth: int) -> Iterator[tuple[str, str, os.
                     yield from _files(entry.path, suffix, depth - 1)
 
 
-def one_line(text: str) -> str:
-    return " ".join(text[: 10 * TITLE_CHARS].split())[:TITLE_CHARS]
+def as_title(text: str) -> str:
+    return one_line(text[: 10 * TITLE_CHARS])[:TITLE_CHARS]
 
 
 def read_heading(found: Found, known: Heading | None) -> Heading | None:
@@ -87,7 +88,7 @@ def _opening(found: Found) -> Heading | None:
                         pass
             for entry in FORMATS[found.kind](line, 0):
                 if entry.role in ("user", "assistant", "dictated"):
-                    return Heading(one_line(entry.text), folder)
+                    return Heading(as_title(entry.text), folder)
     return None
 
 
@@ -99,7 +100,7 @@ def _retitled(found: Found, heading: Heading) -> Heading:
     for row in reversed(titles):
         match row:
             case {"type": "custom-title", "customTitle": str(title)} if title.strip():
-                heading = Heading(one_line(title), heading.folder, named=True)
+                heading = Heading(as_title(title), heading.folder, named=True)
             case {"type": "ai-title", "aiTitle": str(title)} if title.strip() and not heading.named:
-                heading = Heading(one_line(title), heading.folder)
+                heading = Heading(as_title(title), heading.folder)
     return heading

@@ -20,6 +20,9 @@ def replied(request_id: str, text: str) -> Entry:
 class StoredSource:
     """Implements `Source`. The present conversation has no id until its first turn, and can be replaced."""
 
+    poll_s = 1.0
+    """Only another process's turns wait for this. Her own arrive as live entries."""
+
     def __init__(self, store: FeedStore, conversation_id: Callable[[], int | None]) -> None:
         self._store, self._conversation_id = store, conversation_id
         self._read: int | None = None

@@ -34,8 +34,12 @@ export class Composer {
       if (!(copied.types.includes("text/html") && copied.getData("text/plain")))
         this.#take(event, copied.files);
     };
-    byId("composer").ondragover = (event) => event.preventDefault();
-    byId("composer").ondrop = (event) => this.#take(event, event.dataTransfer.files);
+    // Anywhere on the page, since a browser would otherwise leave it to show the file.
+    addEventListener("dragover", (event) => event.preventDefault());
+    addEventListener("drop", (event) => {
+      if (byId("composer").hidden) event.preventDefault();
+      else this.#take(event, event.dataTransfer.files);
+    });
     byId("attach").onclick = () => byId("picker").click();
     byId("picker").onchange = (event) => {
       this.#take(event, event.target.files);

@@ -16,9 +16,9 @@ export class Controls {
   constructor(voice) {
     this.#voice = voice;
     for (const toggle of this.#toggles) {
-      toggle.onclick = () => this.#switch(toggle.dataset.mode, toggle.ariaPressed !== "true");
+      toggle.onclick = () => voice.switchMode(toggle.dataset.mode, toggle.ariaPressed !== "true");
     }
-    byId("listening").onchange = ({ target }) => this.#switch(target.value, true);
+    byId("listening").onchange = ({ target }) => voice.switchMode(target.value, true);
     byId("stop").onclick = () => this.stop();
     byId("voice").onclick = () => (voice.on ? voice.stop() : voice.start()).catch(report);
   }
@@ -49,8 +49,10 @@ export class Controls {
     }
     byId("listening").value = modes.listening;
     byId("voice").ariaPressed = this.#voice.on;
-    const resting = modes.muted ? "Muted" : !modes.awake ? "Asleep" : this.#voice.on ? "Listening" : "";
-    byId("activity").textContent = this.#voice.trouble || ACTIVITIES[activity] || resting;
+    const resting = modes.muted ? "Muted" : !modes.awake ? "Asleep" : this.#voice.on ? "Listening" : "Ready";
+    const doing = activity === "thinking" && questions.length ? "Needs your answer" : ACTIVITIES[activity];
+    byId("activity").textContent = this.#voice.trouble || doing || resting;
+    byId("stop").disabled = activity === "idle" && !ringing.length;
     const cards = [
       ...questions.map((asked) => [asked.id, this.#cards.get(asked.id) ?? questionCard(asked)]),
       ...ringing.map((text) => [text, this.#cards.get(text) ?? ringingCard(text)]),
@@ -58,17 +60,12 @@ export class Controls {
     this.#cards = new Map(cards);
     arrange(byId("questions"), [...this.#cards.values()]);
   }
-
-  /** What has been said belongs to the mode that it was said in, so it must arrive first. */
-  async #switch(mode, on) {
-    await this.#voice.delivered();
-    await post("/api/mode", { mode, on }).catch(report);
-    this.draw();
-  }
 }
 
 function questionCard({ id, question, detail, where }) {
-  const answer = (approved) => () => post("/api/answer", { id, approved }).catch(report);
+  // The second click of a double click would land on the next question, unread.
+  const answer = (approved) => (click) =>
+    click.detail < 2 && post("/api/answer", { id, approved }).catch(report);
   return element(
     "div",
     { className: "card" },

@@ -4,7 +4,7 @@ import { Stream, get } from "./api.js";
 import { arrange, byId, element } from "./dom.js";
 import { drawEntry } from "./entry.js";
 import { report } from "./notices.js";
-import { linkTo } from "./places.js";
+import { PRESENT, linkTo } from "./places.js";
 import { Scroll } from "./scroll.js";
 
 export class FeedView {
@@ -12,6 +12,7 @@ export class FeedView {
   #aim;
   #scroll = new Scroll();
   #shown = new Map();
+  #undrawn = new Map();
   #images = new Map();
   #stream = null;
   #query = null;
@@ -28,10 +29,13 @@ export class FeedView {
 
   open({ feed, query }) {
     this.#stream?.close();
+    this.#undrawn.clear();
     this.#shown = new Map();
     this.#earlier = null;
     this.#arrange();
     byId("empty").hidden = true;
+    byId("empty").textContent =
+      feed === PRESENT && !query ? "Type below, or press Voice and speak." : "Nothing here.";
     byId("filtered").hidden = !query;
     byId("unfiltered").href = linkTo(feed);
     const asked = (this.#query = { id: feed, q: query });
@@ -39,7 +43,7 @@ export class FeedView {
     if (!feed) return;
     this.#stream = new Stream("/ws/feed", asked, {
       page: whenReady((page) => this.#replace(page)),
-      entries: whenReady(({ entries }) => this.#add(entries)),
+      entries: whenReady(({ entries }) => this.#addSoon(entries)),
       destination: this.#aim,
       refused: ({ error }) => this.#aim({ why: error }),
     });
@@ -59,6 +63,7 @@ export class FeedView {
 
   /** After a reconnection, earlier pages stay if the new one joins on to them. */
   #replace({ entries, earlier, fresh }) {
+    this.#undrawn.clear();
     const before = [...this.#shown];
     const join = fresh ? -1 : before.findIndex(([id]) => id === entries[0]?.id);
     if (join <= 0) this.#earlier = earlier;
@@ -69,7 +74,16 @@ export class FeedView {
     });
   }
 
-  #add(entries) {
+  /** A slow device skips versions of a growing reply rather than falling behind, and a hidden tab draws none. */
+  #addSoon(entries) {
+    if (!this.#undrawn.size) requestAnimationFrame(() => this.#add());
+    for (const entry of entries) this.#undrawn.set(entry.id, entry);
+  }
+
+  #add() {
+    const entries = [...this.#undrawn.values()];
+    this.#undrawn.clear();
+    if (!entries.length) return;
     this.#scroll.expect(entries.some((entry) => entry.role === "user" && !this.#shown.has(entry.id)));
     let first = null;
     for (const entry of entries) {

@@ -5,6 +5,8 @@ import logging
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Coroutine
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -51,8 +53,9 @@ def outlet_of(call_id: str) -> str:
 
 
 class Call:
-    def __init__(self, assistant: Assistant, render_cue: RenderCue) -> None:
-        self._assistant = assistant
+    def __init__(self, assistant: Assistant, render_cue: RenderCue, sounded: Callable[[], None]) -> None:
+        self._assistant, self._sounded = assistant, sounded
+        self._superseded = False
         self.microphone = PageMicrophone(self._report)
         self.player = PagePlayer(self._send, render_cue)
         self._outbox: asyncio.Queue[Message | bytes | None] | None = None
@@ -76,6 +79,7 @@ class Call:
         self._heard_at = time.monotonic()
         if isinstance(data, bytes):
             self.microphone.receive(data, muted=self._assistant.modes.muted)
+            self._sounded()
             return
         match msgspec.json.decode(data, type=_Played | _Resending | _End):
             case _Played(clip_id, seconds, finished):
@@ -86,6 +90,12 @@ class Call:
                 self._assistant.events.publish(Notice(f"Back to {mode}, for what a page recorded meanwhile."))
             case _End():
                 self.microphone.end()
+
+    def supersede(self) -> None:
+        """The page closes its microphone, sends what it has recorded, and ends the call."""
+        if not self._superseded:
+            self._superseded = True
+            self._report()
 
     async def run(self, converse: Converse, outlet: str) -> None:
         talk = asyncio.create_task(converse(self.microphone, self.player, outlet))
@@ -112,7 +122,8 @@ class Call:
         self._disconnect()
 
     def _report(self) -> None:
-        self._send({"type": "taken", "next": self.microphone.taken, "ready": self.microphone.opened})
+        taken, ready = self.microphone.taken, self.microphone.opened
+        self._send({"type": "taken", "next": taken, "ready": ready, "superseded": self._superseded})
 
     def _send(self, message: Message | bytes) -> bool:
         """A connection that has fallen far behind is as good as lost."""
@@ -140,12 +151,19 @@ class Calls:
     def join(self, call_id: str) -> Call:
         if call_id not in self._calls:
             if len(self._calls) >= MAX_CALLS:
-                raise IrisError(f"{MAX_CALLS} pages already have their voice on, which is the limit.")
-            call = self._calls[call_id] = Call(self._assistant, self._render_cue)
+                raise IrisError(f"{MAX_CALLS} pages are still sending their sound. Try again in two minutes.")
+            sounded = partial(self._supersede_before, call_id)
+            call = self._calls[call_id] = Call(self._assistant, self._render_cue, sounded)
             running = self._tasks.spawn(call.run(self._converse, outlet_of(call_id)))
             running.add_done_callback(lambda _: self._ended(call_id))
             call.microphone.received = dict(self._taken).get(call_id, 0)
         return self._calls[call_id]
+
+    def _supersede_before(self, call_id: str) -> None:
+        """Two pages in one room would each send the same speech, so the later one takes over."""
+        if call_id in self._calls:
+            for earlier in takewhile(lambda other: other != call_id, self._calls):
+                self._calls[earlier].supersede()
 
     def _ended(self, call_id: str) -> None:
         self._taken.append((call_id, self._calls.pop(call_id).microphone.taken))

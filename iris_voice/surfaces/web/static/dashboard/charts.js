@@ -33,13 +33,15 @@ export function columns(title, rows) {
     return element("li", { title: `${label}: ${text}` }, fill);
   };
   const peak = rows.find((row) => row.value === tallest);
-  const axis = [rows[0].label, peak ? `highest ${peak.text ?? number(peak.value)}` : "", rows.at(-1).label];
+  const axis = (...texts) =>
+    element("p", { className: "axis" }, ...texts.map((text) => element("span", {}, text)));
   return element(
     "figure",
     {},
     element("figcaption", {}, title),
+    peak && axis(`Highest: ${peak.text ?? number(peak.value)}`),
     element("ul", { className: "columns" }, ...rows.map(column)),
-    element("p", { className: "axis" }, ...axis.map((text) => element("span", {}, text))),
+    axis(rows[0].label, rows.at(-1).label),
   );
 }
 

@@ -13,6 +13,8 @@ const FIXED = [
   "suppressErrorRendering",
   "htmlLabels",
 ];
+/** Any smaller and its labels can't be read, so it scrolls instead. */
+const SMALLEST_SCALE = 0.7;
 const sources = new WeakMap();
 let queue = Promise.resolve();
 let count = 0;
@@ -74,6 +76,7 @@ async function picture(source) {
   const src = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`;
   const image = element("img", { src, alt: `Diagram: ${source}` });
   await image.decode();
+  image.style.minWidth = `${SMALLEST_SCALE * image.naturalWidth}px`;
   return image;
 }
 

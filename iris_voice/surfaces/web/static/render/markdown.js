@@ -1,5 +1,6 @@
 // Markdown to inert elements. Raw HTML stays text, a picture becomes a link, and the result is sanitised besides.
 
+import { element } from "../dom.js";
 import { findMath } from "./math.js";
 
 const ALLOWED = {
@@ -12,8 +13,11 @@ const ALLOWED = {
   ALLOWED_URI_REGEXP: /^(https?|mailto):/i,
   RETURN_DOM_FRAGMENT: true,
 };
+/** A longer cell keeps a readable width, and its table scrolls. */
+const PROSE_CHARS = 30;
 const OUTWARD = 'target="_blank" rel="noopener noreferrer"';
 
+/** The parser gives the HTML of each top-level block, which must be `sanitised` before it is shown. */
 export function makeParser() {
   const markdown = markdownit({ linkify: true, breaks: true }).use(findMath);
   markdown.linkify.set({ fuzzyLink: false }); // Or "setup.py" would be a site in Paraguay.
@@ -29,8 +33,10 @@ export function makeParser() {
   rules.table_open = () => '<div class="table"><table>';
   rules.table_close = () => "</table></div>";
   // The content security policy forbids the style attribute that alignment would use.
-  rules.th_open = rules.td_open = (tokens, at) =>
-    `<${tokens[at].tag} class="${tokens[at].attrGet("style")?.split(":")[1] ?? ""}">`;
+  rules.th_open = rules.td_open = (tokens, at) => {
+    const alignment = tokens[at].attrGet("style")?.split(":")[1] ?? "";
+    return `<${tokens[at].tag} class="${alignment}${tokens[at + 1].content.length > PROSE_CHARS ? " prose" : ""}">`;
+  };
   rules.fence = rules.code_block = (tokens, at) => {
     const { info, content, map } = tokens[at];
     const language = info
@@ -42,5 +48,17 @@ export function makeParser() {
     const code = `<code class="language-${language}">${escapeHtml(content.replace(/\n$/, ""))}</code>`;
     return `<div class="code${closed ? " closed" : ""}"><pre>${code}</pre></div>`;
   };
-  return (text) => DOMPurify.sanitize(markdown.render(text), ALLOWED);
+  return (text) =>
+    blocksOf(markdown.parse(text, {})).map((block) => markdown.renderer.render(block, markdown.options, {}));
+}
+
+export const sanitised = (html) => DOMPurify.sanitize(html, ALLOWED).firstElementChild ?? element("p");
+
+function blocksOf(tokens) {
+  const blocks = [];
+  for (const token of tokens) {
+    if (token.level === 0 && token.nesting >= 0) blocks.push([]);
+    blocks.at(-1).push(token);
+  }
+  return blocks;
 }

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { arrange, element } from "../dom.js";
 import { enhanceCode } from "./code.js";
 import { loadOnce, loadScript } from "./libraries.js";
-import { makeParser } from "./markdown.js";
+import { makeParser, sanitised } from "./markdown.js";
 
 const sources = new WeakMap();
 let parse = null;
@@ -37,9 +37,10 @@ export function drawReply(node, text) {
     node.replaceChildren(element("div", { className: "unrendered" }, text));
     return;
   }
-  const blocks = [...parse(text).children].map((block, at) => {
-    const [source, drawn] = [block.outerHTML, node.children[at]];
+  const blocks = parse(text).map((source, at) => {
+    const drawn = node.children[at];
     if (drawn && sources.get(drawn) === source) return drawn;
+    const block = sanitised(source);
     sources.set(block, source);
     enhance(block);
     return block;

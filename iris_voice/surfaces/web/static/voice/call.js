@@ -23,7 +23,7 @@ export class Call {
   #ending = false;
   #recordedIn = "converse";
 
-  constructor(context, changed, ended) {
+  constructor(context, { changed, superseded, ended }) {
     const played = (id, seconds, finished) => this.#say({ type: "played", id, seconds, finished });
     this.playback = new Playback(context, played);
     this.#stream = new Stream(
@@ -38,12 +38,13 @@ export class Call {
           if (this.#ending) this.#say({ type: "end" });
           changed();
         },
-        taken: ({ next, ready }) => {
+        taken: (progress) => {
           this.#heardAt = performance.now();
-          this.backlog.forgetBefore(next);
+          this.backlog.forgetBefore(progress.next);
           this.#flush();
-          if (ready !== this.ready) {
-            this.ready = ready;
+          if (progress.superseded) superseded();
+          if (progress.ready !== this.ready) {
+            this.ready = progress.ready;
             changed();
           }
         },

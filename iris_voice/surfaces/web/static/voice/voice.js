@@ -1,5 +1,6 @@
 // The Voice button: opens the microphone, holds a call, and says when sound is not getting through.
 
+import { post } from "../api.js";
 import { notify, report } from "../notices.js";
 import { Call } from "./call.js";
 import { BLOCK_S, Capture } from "./capture.js";
@@ -15,6 +16,7 @@ export class Voice {
   #capture = null;
   #wakeLock = null;
   #stopping = false;
+  #muting = false;
   #interrupted = false;
 
   constructor(changed) {
@@ -36,6 +38,7 @@ export class Voice {
 
   get trouble() {
     if (!this.on) return "";
+    if (this.#muting) return "Muted";
     if (!this.#call.connected)
       return this.#call.joined ? "No connection. Keeping what you say…" : "Connecting…";
     if (this.#stopping) return "Finishing…";
@@ -47,7 +50,11 @@ export class Voice {
     if (!navigator.mediaDevices) throw new Error("Browsers give the microphone only to localhost or HTTPS.");
     // Made before any await, while the press still counts as permission to play.
     const context = (this.#context = new AudioContext({ latencyHint: "interactive" }));
-    const call = (this.#call = new Call(context, this.#changed, (error) => this.#finish(error)));
+    const call = (this.#call = new Call(context, {
+      changed: this.#changed,
+      superseded: () => this.#giveUp("Voice was turned on in another page, so it is off in this one."),
+      ended: (error) => this.#finish(error),
+    }));
     context.onstatechange = () => context.state === "interrupted" && this.#interrupt();
     this.#changed();
     try {
@@ -76,16 +83,30 @@ export class Voice {
 
   follow(modes) {
     this.#modes = modes;
+    if (modes.muted) this.#muting = false;
     this.#listen();
   }
 
-  async delivered() {
+  /** What has been said belongs to the mode that it was said in, so it must arrive first. */
+  async switchMode(mode, on) {
+    // With no connection that wait is long, and nothing said after Mute may be recorded.
+    if (mode === "muted" && on) this.#setMuting(true);
     if (this.#call?.ready && !this.#modes.muted) await this.#call.backlog.delivered();
+    await post("/api/mode", { mode, on }).catch((error) => {
+      report(error);
+      this.#setMuting(false);
+    });
+  }
+
+  #setMuting(on) {
+    this.#muting = on;
+    this.#listen();
+    this.#changed();
   }
 
   #listen() {
     if (!this.#capture) return;
-    if (this.#modes.muted || this.#stopping) {
+    if (this.#modes.muted || this.#muting || this.#stopping) {
       this.#capture.stop();
     } else if (!this.#capture.open) {
       this.#capture.start().catch((error) => this.#giveUp(error.message));
@@ -126,7 +147,7 @@ export class Voice {
   }
 
   #giveUp(cause) {
-    if (!this.on) return;
+    if (!this.on || this.#stopping) return;
     this.#call.playback.alarm();
     notify(cause, true);
     this.stop().catch(report);
