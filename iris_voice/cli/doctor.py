@@ -14,8 +14,9 @@ from iris_voice.core.health import Check
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="one object a line")
-    parser.add_argument("--mic", metavar="NAME", help="check this input device")
-    parser.add_argument("--speaker", metavar="NAME", help="check this output device")
+    group = parser.add_argument_group("to check a choice other than the one in your settings, as for `iris`")
+    for flag in ("--mic", "--speaker", "--camera", "--tts", "--voice", "--whisper", "--agent"):
+        group.add_argument(flag, metavar="NAME")
 
 
 def run(args: Namespace) -> int:

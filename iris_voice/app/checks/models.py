@@ -1,24 +1,17 @@
 """Whether Whisper and the vocabulary are ready. Downloads nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from iris_voice.app import ears
 from iris_voice.config.settings import Settings
 from iris_voice.core.errors import IrisError
 from iris_voice.core.health import Check
-from iris_voice.hearing import weights
+from iris_voice.hearing.whisper import weights
 
 
-def checks(settings: Settings) -> Iterable[Check]:
+def checks(settings: Settings) -> Iterator[Check]:
     try:
-        ears.require_engine(settings)
-        conversation = ears.conversation_model(settings)
-        if ready := weights.is_ready(conversation, converted=settings.engine == "ctranslate2"):
-            ears.load_recognizer(settings)
-        yield _model("Whisper", conversation, ready, "iris")
-        dictation = ears.dictation_model(settings)
-        ready = weights.is_ready(dictation, converted=settings.engine == "ctranslate2")
-        yield _model("Dictation model", dictation, ready, "iris dictate")
+        yield from _whisper(settings)
     except IrisError as error:
         yield Check("Whisper", "fail", str(error))
     try:
@@ -28,7 +21,19 @@ def checks(settings: Settings) -> Iterable[Check]:
         yield Check("Vocabulary", "fail", str(error))
 
 
-def _model(subject: str, model: str, ready: bool, command: str) -> Check:
-    if ready:
+def _whisper(settings: Settings) -> Iterator[Check]:
+    ears.require_engine(settings)
+    quick, careful = ears.conversation_model(settings), ears.dictation_model(settings)
+    check = _model(settings, "Whisper", quick, "Iris fetches it when she first starts.")
+    if check.status == "ok":
+        ears.load_recognizer(settings)
+    yield check
+    if careful != quick:
+        advice = "Iris fetches it during your first dictation, so try one before you leave the network."
+        yield _model(settings, "Dictation model", careful, advice)
+
+
+def _model(settings: Settings, subject: str, model: str, advice: str) -> Check:
+    if weights.is_ready(model, converted=settings.engine == "ctranslate2"):
         return Check(subject, "ok", model)
-    return Check(subject, "warn", f"{model} is not set up yet", f"Run `{command}` once while online.")
+    return Check(subject, "warn", f"{model} is not set up yet", advice)
