@@ -124,7 +124,10 @@ class ChatDb:
                 connection.text_factory = lambda data: data.decode(errors="replace")
                 yield connection
         except FileNotFoundError as error:
-            remedy = f"Sign in to Messages, or set IRIS_MESSAGES_DB. If the file is there: {FULL_DISK_ACCESS}"
+            remedy = (
+                "iMessage needs a Mac that is signed in to Messages. IRIS_MESSAGES_DB names another file. "
+                f"If this one is there: {FULL_DISK_ACCESS}"
+            )
             raise Unreadable(f"{self.path} was not found", remedy) from error
         except (OSError, sqlite3.Error) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
