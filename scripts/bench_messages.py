@@ -1,13 +1,13 @@
 """Measures iMessage: the delay of a reply, the cost of a poll, and twenty contacts at once.
 
-    python scripts/bench_messages.py [--schema EMPTY_CHAT_DB] [--measures delay poll crowd]
+    python scripts/bench_messages.py [--schema EMPTY_CHAT_DB] [--measures delay poll idle crowd]
 
 The installed `iris` runs with the real `claude`, an instant stand-in API, a live WAL chat.db and a stand-in
 `osascript`. Delay runs from the commit of a row to the moment the stand-in has the reply; each contact's
 first message, which starts a process, is given apart. A poll is `Inbox.poll` over the database, idle and with
-one new row. In the crowd, every contact sends a second message once their first is answered. Meanwhile a line
-is typed into the owner's conversation, the one that the voice uses, and the time to its reply is compared
-with the same in silence.
+one new row. Idle is Iris's own processor time over 20 s in which nobody writes. In the crowd, every contact
+sends a second message once their first is answered. Meanwhile a line is typed into the owner's conversation,
+the one that the voice uses, and the time to its reply is compared with the same in silence.
 """
 
 import argparse
@@ -133,6 +133,12 @@ def poll(schema):
             )
 
 
+def idle(schema):
+    with running(schema) as (_, iris):
+        time.sleep(1)
+        print(f"Idle: {psutil.Process(iris.process.pid).cpu_percent(20):.1f}% of a core")
+
+
 def crowd(schema):
     with running(schema) as (mac, iris):
         alone = [time.sleep(0.1) or iris.typed() for _ in range(20)]
@@ -156,7 +162,7 @@ def crowd(schema):
 
 
 if __name__ == "__main__":
-    measures = {"delay": delay, "poll": poll, "crowd": crowd}
+    measures = {"delay": delay, "poll": poll, "idle": idle, "crowd": crowd}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--schema", type=Path, help="an empty chat.db with the real schema")
     parser.add_argument("--measures", nargs="+", choices=measures, default=list(measures))
