@@ -21,7 +21,7 @@ import psutil
 from whisper_peers import peer, word_error_rate
 
 from iris_voice.core.audio import HEARING_RATE
-from iris_voice.hearing import weights
+from iris_voice.hearing.whisper import weights
 
 PEERS = ("faster-whisper", "faster-whisper greedy", "faster-whisper batched greedy")
 

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from faults_bench import LINE, require
 
-from iris_voice.hearing import weights
+from iris_voice.hearing.whisper import weights
 from tests.support.command import events, iris
 from tests.support.voices import script, write_wav
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from iris_voice.hearing.weights import prepared
+from iris_voice.hearing.whisper.weights import prepared
 from iris_voice.speech.voices import DEFAULT_VOICE, find_voice
 from tests.support.api import StandInApi
 from tests.support.claude import claude_env

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from iris_voice.core.audio import Samples
-from iris_voice.hearing import weights
+from iris_voice.hearing.whisper import weights
 
 Transcribe = Callable[[Samples], str]
 _SPOKEN_FORMS = {"mr": "mister", "mrs": "missus", "dr": "doctor", "st": "saint"}
@@ -74,7 +74,7 @@ def _plain(text: str) -> str:
 
 def _load(name: str, model: str) -> Transcribe:
     if name == "openai-whisper":
-        from iris_voice.hearing.reference import load_model
+        from iris_voice.hearing.whisper.reference import load_model
 
         reference = load_model(weights.source_folder(model))
         return lambda samples: str(reference.transcribe(samples, language="en", fp16=False)["text"])

@@ -11,13 +11,13 @@ from iris_voice.config.home import iris_home
 from iris_voice.config.settings import Settings
 from iris_voice.core.audio import HEARING_RATE, Recognizer, Samples, VoiceDetector
 from iris_voice.core.errors import IrisError, missing_extra
-from iris_voice.hearing import weights
-from iris_voice.hearing.engine import Engine
-from iris_voice.hearing.reader import Reader
 from iris_voice.hearing.recognizer import WhisperRecognizer
 from iris_voice.hearing.transcriber import transcribe
 from iris_voice.hearing.vad import Silero
 from iris_voice.hearing.vocabulary import Vocabulary, read_vocabulary
+from iris_voice.hearing.whisper import weights
+from iris_voice.hearing.whisper.engine import Engine
+from iris_voice.hearing.whisper.reader import Reader
 
 MAX_VOICE_NOTE_MINUTES = 30
 _DICTATION_BEAMS = 3
@@ -108,10 +108,10 @@ def _engine(settings: Settings, model: str) -> Engine:
 def _load_engine(settings: Settings, model: str) -> Engine:
     require_engine(settings)
     if settings.engine == "openai-whisper":
-        from iris_voice.hearing.reference import ReferenceWhisper
+        from iris_voice.hearing.whisper.reference import ReferenceWhisper
 
         return ReferenceWhisper(weights.source_folder(model), settings.language)
-    from iris_voice.hearing.whisper import Whisper
+    from iris_voice.hearing.whisper.short_window import Whisper
 
     engine = Whisper(weights.prepared(model), settings.language)
     # The first run compiles kernels, which the first utterance should not wait for.

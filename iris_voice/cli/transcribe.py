@@ -15,8 +15,8 @@ from iris_voice.core.text import printable
 
 if TYPE_CHECKING:
     from iris_voice.core.audio import Samples
-    from iris_voice.hearing.engine import Span
-    from iris_voice.hearing.reader import Reader
+    from iris_voice.hearing.whisper.engine import Span
+    from iris_voice.hearing.whisper.reader import Reader
 
 _SUFFIXES = {"text": ".txt", "json": ".json", "srt": ".srt", "vtt": ".vtt"}
 _SUBTITLES = ("srt", "vtt")
@@ -64,7 +64,7 @@ def _spans(reader: Reader, path: Path, as_cues: bool, failures: list[Exception])
 
     from iris_voice.hearing.recording import duration_s, read_recording
     from iris_voice.hearing.transcriber import BATCH_PASSAGES, transcribe
-    from iris_voice.hearing.whisper import WORKERS
+    from iris_voice.hearing.whisper.short_window import WORKERS
 
     def readable(blocks: Iterator[Samples]) -> Iterator[Samples]:
         yield next(blocks)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from iris_voice.core.audio import FRAME_S, Samples, Transcript
 from iris_voice.core.wake import Mishearing, addressed, possible_calls
-from iris_voice.hearing.features import WINDOW_SAMPLES
-from iris_voice.hearing.reader import Heard, Reader
 from iris_voice.hearing.vad import voicing
+from iris_voice.hearing.whisper.features import WINDOW_SAMPLES
+from iris_voice.hearing.whisper.reader import Heard, Reader
 
 
 class _Margins(NamedTuple):

@@ -4,7 +4,7 @@ import html
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from iris_voice.hearing.engine import Span
+from iris_voice.hearing.whisper.engine import Span
 
 _LINE_CHARACTERS = 42
 _MAX_CUE_CHARACTERS = 78

@@ -6,10 +6,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
 from iris_voice.core.audio import HEARING_RATE, Samples
-from iris_voice.hearing.engine import Span
 from iris_voice.hearing.passages import Passage, passages
-from iris_voice.hearing.reader import Reader
 from iris_voice.hearing.subtitles import cues
+from iris_voice.hearing.whisper.engine import Span
+from iris_voice.hearing.whisper.reader import Reader
 
 BATCH_PASSAGES = 3
 """The decoder reads all its weights for each token, and a batch shares that reading, at a cost in memory."""

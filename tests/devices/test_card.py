@@ -13,7 +13,7 @@ from iris_voice.app.sound import open_devices
 from iris_voice.config.settings import Settings
 from iris_voice.core.audio import Cue, Sound
 from iris_voice.core.errors import IrisError
-from iris_voice.hearing import devices, devices_keeper
+from iris_voice.hearing.devices import keeper, portaudio
 from tests.support.soundcard import RATE, SoundCard, wait_until
 
 pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="needs PulseAudio")
@@ -25,7 +25,7 @@ TONE = (0.3 * np.sin(2 * np.pi * 440 * np.arange(RATE // 2) / RATE)).astype(np.f
 def card(request, monkeypatch):
     with SoundCard(**getattr(request, "param", {})) as card:
         monkeypatch.setenv("PULSE_SERVER", card.env["PULSE_SERVER"])
-        devices.refresh()
+        portaudio.refresh()
         yield card
 
 
@@ -73,7 +73,7 @@ async def test_the_microphone_is_open_only_while_it_is_read_and_a_busy_loop_lose
 
 
 async def test_devices_that_leave_and_return_at_another_rate_work_again(card, monkeypatch, capfd):
-    monkeypatch.setattr(devices_keeper, "_HOLD_S", 1.0)
+    monkeypatch.setattr(keeper, "_HOLD_S", 1.0)
     said = []
     async with (
         open_devices(Settings(), said.append) as opened,

@@ -4,8 +4,8 @@ from contextlib import aclosing
 import numpy as np
 import pytest
 
-from iris_voice.hearing.echo import EchoFilter
-from iris_voice.hearing.microphone import ONLY_ZEROS, LiveMicrophone
+from iris_voice.hearing.devices.microphone import ONLY_ZEROS, LiveMicrophone
+from iris_voice.hearing.echo.filter import EchoFilter
 from tests.support.voices import VOICES, script, speak
 
 RATE, BLOCK = 16_000, 320

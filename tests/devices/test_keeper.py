@@ -11,9 +11,9 @@ import pytest
 from iris_voice.app.checks import devices as doctor
 from iris_voice.app.sound import open_devices
 from iris_voice.config.settings import Settings
-from iris_voice.hearing import devices, devices_keeper
-from iris_voice.hearing.devices import Device, DeviceError
-from iris_voice.hearing.devices_layout import core_audio_layout
+from iris_voice.hearing.devices import keeper, portaudio
+from iris_voice.hearing.devices.layout import core_audio_layout
+from iris_voice.hearing.devices.portaudio import Device, DeviceError
 
 BUILT_IN, AIRPODS = Device(0, "MacBook", 48_000), Device(1, "AirPods", 24_000)
 
@@ -40,8 +40,8 @@ def mac(monkeypatch):
         return opened
 
     state.open = lambda: {stream.kind: stream.device for stream in list(state.streams)}
-    monkeypatch.setattr(devices, "refresh", refresh)
-    monkeypatch.setattr(devices, "find", find)
+    monkeypatch.setattr(portaudio, "refresh", refresh)
+    monkeypatch.setattr(portaudio, "find", find)
     monkeypatch.setattr(doctor, "Stream", stream)
     replaced = {
         "Stream": stream,
@@ -50,7 +50,7 @@ def mac(monkeypatch):
         "_LOST_S": 0.05,
     }
     for name, value in (replaced | {"_RETRY_S": 0.02}).items():
-        monkeypatch.setattr(devices_keeper, name, value)
+        monkeypatch.setattr(keeper, name, value)
     return state
 
 

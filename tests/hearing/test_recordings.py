@@ -15,8 +15,8 @@ from iris_voice.core.audio import HEARING_RATE
 from iris_voice.core.errors import IrisError
 from iris_voice.core.text import words
 from iris_voice.hearing import subtitles
-from iris_voice.hearing.engine import Span
 from iris_voice.hearing.passages import passages
+from iris_voice.hearing.whisper.engine import Span
 from tests.support.voices import script, silence, write_wav
 
 SENTENCE = "The train leaves in the morning."

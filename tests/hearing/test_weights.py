@@ -9,7 +9,7 @@ from iris_voice.app import ears
 from iris_voice.app.checks.models import checks
 from iris_voice.config.settings import Settings
 from iris_voice.core.errors import IrisError
-from iris_voice.hearing import weights
+from iris_voice.hearing.whisper import weights
 from tests.support.voices import script
 
 
@@ -36,7 +36,7 @@ def test_two_first_runs_convert_once_despite_an_earlier_crash(empty_cache, publi
     (leftover := folder.with_name(folder.name + ".partial")).mkdir(parents=True)
     (leftover / "model.bin").write_text("half")
     with ThreadPoolExecutor(2) as pool:
-        command = [sys.executable, "-m", "iris_voice.hearing.prepare", str(published)]
+        command = [sys.executable, "-m", "iris_voice.hearing.whisper.prepare", str(published)]
         assert list(pool.map(subprocess.call, [command] * 2)) == [0, 0]
     assert capfd.readouterr().err.count("Preparing") == 1
     assert not leftover.exists()

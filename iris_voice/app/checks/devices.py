@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from iris_voice.config.settings import Settings
 from iris_voice.core.audio import Samples
 from iris_voice.core.health import Check
-from iris_voice.hearing import devices
-from iris_voice.hearing.devices import Device, DeviceError, Kind, Stream
+from iris_voice.hearing.devices import portaudio
+from iris_voice.hearing.devices.portaudio import Device, DeviceError, Kind, Stream
 
 _WAIT_S = 3.0
 _HEADSET = re.compile(r"airpods|beats|buds|bluetooth|bluez|hands-?free", re.IGNORECASE)
@@ -20,14 +20,14 @@ _NO_PERMISSION = (
 
 
 def checks(settings: Settings) -> Iterator[Check]:
-    with devices.drivers_hushed():
+    with portaudio.drivers_hushed():
         found = [*_tried("microphone", settings.mic), *_tried("speaker", settings.speaker)]
     yield from found
 
 
 def _tried(kind: Kind, name: str | None) -> Iterator[Check]:
     try:
-        device = devices.find(kind, name)
+        device = portaudio.find(kind, name)
         flowed, sounded = _run(kind, device)
     except DeviceError as error:
         yield Check(kind, "fail", str(error))

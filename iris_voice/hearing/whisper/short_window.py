@@ -18,10 +18,10 @@ from tokenizers import Tokenizer
 
 from iris_voice.core.audio import HEARING_RATE, Samples
 from iris_voice.core.errors import IrisError
-from iris_voice.hearing.ending import EndingJudge
-from iris_voice.hearing.engine import Encoded, Reading, Span, check_language
-from iris_voice.hearing.features import HOP_SAMPLES, WINDOW_COLUMNS, log_mel
-from iris_voice.hearing.memory import give_back
+from iris_voice.hearing.whisper.doubt import EndingJudge
+from iris_voice.hearing.whisper.engine import Encoded, Reading, Span, check_language
+from iris_voice.hearing.whisper.features import HOP_SAMPLES, WINDOW_COLUMNS, log_mel
+from iris_voice.hearing.whisper.memory import give_back
 
 WORKERS = 2
 """Calls that can run at once, so that a voice note never holds up the conversation."""

@@ -14,8 +14,8 @@ from whisper.timing import find_alignment
 from whisper.tokenizer import LANGUAGES, get_tokenizer
 
 from iris_voice.core.audio import HEARING_RATE, Samples
-from iris_voice.hearing.engine import Encoded, Reading, Span, check_language
-from iris_voice.hearing.features import HOP_SAMPLES
+from iris_voice.hearing.whisper.engine import Encoded, Reading, Span, check_language
+from iris_voice.hearing.whisper.features import HOP_SAMPLES
 
 _RENAMED = {
     r"^model\.": "",

@@ -10,8 +10,8 @@ import numpy as np
 from pywebrtc_audio import EchoCanceller
 
 from iris_voice.core.audio import HEARING_RATE, Samples
-from iris_voice.hearing.echo_path import WINDOW, Trace, resembles, went_unheard
-from iris_voice.hearing.echo_reference import Reference
+from iris_voice.hearing.echo.path import WINDOW, Trace, resembles, went_unheard
+from iris_voice.hearing.echo.reference import Reference
 
 _FRAME = HEARING_RATE // 100
 _TAIL = HEARING_RATE

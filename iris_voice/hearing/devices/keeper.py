@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from iris_voice.core.audio import Samples
-from iris_voice.hearing import devices
-from iris_voice.hearing.devices import Device, DeviceError, Kind, Stream
-from iris_voice.hearing.devices_layout import layout
+from iris_voice.hearing.devices import portaudio
+from iris_voice.hearing.devices.layout import layout
+from iris_voice.hearing.devices.portaudio import Device, DeviceError, Kind, Stream
 
 log = logging.getLogger(__name__)
 
@@ -77,9 +77,9 @@ class Keeper:
 
     def check(self) -> None:
         """Refuse to start without the devices, since a mistyped name would otherwise be waited for."""
-        devices.refresh()
+        portaudio.refresh()
         for side in self._sides:
-            devices.find(side.kind, side.name)
+            portaudio.find(side.kind, side.name)
 
     def listen(self, wanted: bool) -> None:
         self._mic.wanted = wanted
@@ -120,7 +120,7 @@ class Keeper:
             for side in self._sides:
                 side.close()
             with _logged():
-                devices.refresh()
+                portaudio.refresh()
         for side, opener in ((self._speaker, self._open_speaker), (self._mic, self._open_mic)):
             if side.wanted and not side.stream:
                 with _logged():
@@ -136,7 +136,7 @@ class Keeper:
 
     def _open_mic(self, listener: Listener) -> Stream:
         """A named microphone has no stand-in: Iris never listens on one that the user did not choose."""
-        device = devices.find("microphone", self._mic.name)
+        device = portaudio.find("microphone", self._mic.name)
         return Stream("microphone", device, lambda block: listener.heard(block.copy(), device.rate))
 
     def _open_speaker(self, listener: Listener) -> Stream:
@@ -152,9 +152,9 @@ class Keeper:
 
     def _find_speaker(self) -> Device:
         try:
-            return devices.find("speaker", self._speaker.name)
+            return portaudio.find("speaker", self._speaker.name)
         except DeviceError:
-            return devices.find("speaker", None)
+            return portaudio.find("speaker", None)
 
     def _report(self, side: _Side, now: float) -> None:
         if not side.wanted:

@@ -11,9 +11,9 @@ from filelock import FileLock
 
 from iris_voice.core.audio import HEARING_RATE, Samples
 from iris_voice.core.errors import IrisError
-from iris_voice.hearing import weights
-from iris_voice.hearing.convert import convert
-from iris_voice.hearing.features import WINDOW_COLUMNS, log_mel
+from iris_voice.hearing.whisper import weights
+from iris_voice.hearing.whisper.convert import convert
+from iris_voice.hearing.whisper.features import WINDOW_COLUMNS, log_mel
 
 
 def prepare(model: str) -> None:

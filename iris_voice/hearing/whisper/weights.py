@@ -70,7 +70,7 @@ def prepared(model: str) -> Path:
     if not is_ready(model):
         # Converting takes several times the model's size in memory, which only a process's exit gives back.
         child = subprocess.run(
-            [sys.executable, "-P", "-m", "iris_voice.hearing.prepare", model],
+            [sys.executable, "-P", "-m", "iris_voice.hearing.whisper.prepare", model],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             # A full-screen interface replaces sys.stderr, and progress bars would be drawn over it.

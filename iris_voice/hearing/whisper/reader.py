@@ -7,9 +7,9 @@ from enum import Enum, auto
 
 from iris_voice.core.audio import Samples
 from iris_voice.core.text import words
-from iris_voice.hearing.engine import Encoded, Engine, Reading
 from iris_voice.hearing.vad import voicing
 from iris_voice.hearing.vocabulary import Vocabulary
+from iris_voice.hearing.whisper.engine import Encoded, Engine, Reading
 
 # Speech, even one word, holds Silero above 0.85 and peaks higher. Sneezes only spike; barks stay lower.
 _CLEAR_VOICE = 0.85

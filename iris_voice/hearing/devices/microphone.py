@@ -10,7 +10,7 @@ import numpy as np
 import soxr
 
 from iris_voice.core.audio import HEARING_RATE, Samples
-from iris_voice.hearing.echo import EchoFilter
+from iris_voice.hearing.echo.filter import EchoFilter
 
 _BACKLOG_BLOCKS = 30_000
 """Some minutes of sound. If the listener falls further behind, the oldest is dropped."""

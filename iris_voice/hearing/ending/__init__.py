@@ -1,0 +1,1 @@
+"""The small language model that judges whether a sentence is whole."""

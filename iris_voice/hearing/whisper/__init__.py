@@ -1,0 +1,1 @@
+"""Whisper: its weights, its two engines and the reading of what it writes."""
