@@ -1,15 +1,9 @@
 """`iris web`."""
 
-from __future__ import annotations
-
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from iris_voice.cli import options
 from iris_voice.core.errors import IrisError
-
-if TYPE_CHECKING:
-    from iris_voice.config.settings import Settings
 
 _ACTIONS = {
     "on": "serve in the background",
@@ -39,7 +33,6 @@ def run(args: Namespace) -> int:
         return _slash(args)
     if args.typed:
         raise IrisError(f"iris web {args.action} takes no further word.")
-    settings = options.settings_from(args, web__port=args.port)
     if args.action:
         if args.continues or any(
             (args.model, args.agent, args.project, args.system, args.intro, args.prompt)
@@ -47,14 +40,14 @@ def run(args: Namespace) -> int:
             raise IrisError(
                 f"iris web {args.action} takes only --port and --no-open. Put the rest in config.toml."
             )
-        print(_act(args.action, settings, args))
+        print(_act(args.action, args))
         return 0
 
     from iris_voice.app.launch import Launch
     from iris_voice.app.run import run
 
     launch = Launch(display="none", continues=args.continues, web=True, open_browser=not args.no_open)
-    return run(settings, launch)
+    return run(options.settings_from(args, web__port=args.port), launch)
 
 
 def _slash(args: Namespace) -> int:
@@ -65,13 +58,13 @@ def _slash(args: Namespace) -> int:
     try:
         if action not in SLASH_ACTIONS:
             raise IrisError(f"Use /iris {'|'.join(SLASH_ACTIONS)}.")
-        print(_act(action, options.settings_from(args, web__port=args.port), args))
+        print(_act(action, args))
     except IrisError as error:
         print(error)
     return 0
 
 
-def _act(action: str, settings: Settings, args: Namespace) -> str:
+def _act(action: str, args: Namespace) -> str:
     from iris_voice.app import web_control
     from iris_voice.config.home import iris_home
     from iris_voice.surfaces.web.keys import Keys
@@ -83,11 +76,14 @@ def _act(action: str, settings: Settings, args: Namespace) -> str:
         return f"Removed {web_control.uninstall_command()}."
     home = iris_home()
     here = running(home)
-    port = here.port if here and args.port is None else settings.web.port
-    if here and action in ("off", "restart"):
-        web_control.stop(here)
-    if action == "off":
+    if action == "off":  # Before the settings are read, so that a mistake in them can't keep it on.
+        if here:
+            web_control.stop(here)
         return "The page is off."
+    settings = options.settings_from(args, web__port=args.port)
+    port = here.port if here and args.port is None else settings.web.port
+    if here and action == "restart":
+        web_control.stop(here)
     if action in ("on", "restart"):
         here = web_control.start(home, port)
     if here is None:

@@ -64,7 +64,9 @@ def test_the_slash_command_runs_the_page_without_telling_the_model_the_token(env
         assert opened.startswith(f"{address}?token=") and token not in opened
         assert address in iris_web(env, "restart").stdout
     finally:
+        (settings := Path(env["IRIS_HOME"], "config.toml")).write_text("[web")
         assert iris_web(env, "off").returncode == 0
+    settings.unlink()
     assert "is off" in iris_web(env, "slash", "status").stdout
 
 
