@@ -14,7 +14,7 @@ const FIXED = [
   "htmlLabels",
 ];
 /** Any smaller and its labels can't be read, so it scrolls instead. */
-const SMALLEST_SCALE = 0.7;
+const SMALLEST_SCALE = 0.6;
 const sources = new WeakMap();
 let queue = Promise.resolve();
 let count = 0;
