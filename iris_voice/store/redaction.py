@@ -14,7 +14,7 @@ _NAME = (
 # A value that only points at a secret, such as $TOKEN, stays. So does one that is redacted already.
 _VALUE = (
     r"""(?!\\?["']?(?:\$[A-Z_{(]|\[redacted]))"""
-    r"""(?:\\"(?P<escaped>[^"\\\n]++)|"(?P<double>(?:[^"\\\n]|\\.)++)|'(?P<single>[^'\n]++)"""
+    r"""(?:\\"(?P<escaped>[^"\\\n]++)|"(?P<double>(?>(?:[^"\\\n]|\\.)+))|'(?P<single>[^'\n]++)"""
     r"""|(?P<bare>[^\s"'\\=\[{(][^\s"'\\&;]*+))"""
 )
 _LEADS = (
@@ -40,8 +40,8 @@ _TOKENS = (
     r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
 )
 _WHOLE = re.compile(
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/=\s\\:,]"
-    r"|-(?!----))*+(?:-----END [A-Z ]{1,50}-----)?"
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?>(?:[\w+/=\s\\:,]"
+    r"|-(?!----))*)(?:-----END [A-Z ]{1,50}-----)?"
     rf"|(?:(?<![\w-])|(?<=\\n))(?:{'|'.join(_TOKENS)})"
     r"|(?<=hooks\.slack\.com/services/)[\w/]++"
 )

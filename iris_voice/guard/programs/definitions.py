@@ -30,7 +30,7 @@ def recipes(call: Call, targets: Sequence[str]) -> Iterator[Definition]:
     text = next(filter(None, (_text(call, name) for name in _RECIPE_FILES.get(call.program, ()))), "")
     for target in targets or [""]:
         name = re.escape(target) if target else r"\w[\w/-]*+"
-        if found := re.search(rf"(?m)^{name} *+:(?!:?=)([^#\n]*+).*+((?:\n[ \t].*+)*+)", text):
+        if found := re.search(rf"(?m)^{name} *+:(?!:?=)([^#\n]*+).*+((?>(?:\n[ \t].*+)*))", text):
             yield Definition(re.sub(r"(?m)^[ \t]+[@+-]*", "", found[2]).replace("$(MAKE)", "make"), call.cwd)
             if needed := [word for word in found[1].split() if re.fullmatch(r"\w[\w/-]*", word)]:
                 yield Definition(" ".join([call.program, *needed]), call.cwd)

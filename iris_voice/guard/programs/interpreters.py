@@ -23,9 +23,9 @@ _HARMLESS_JAVASCRIPT = names(
     "console log JSON stringify Object keys length process version versions platform arch Math name scripts"
     " dependencies devDependencies const p pkg null"
 )
-_PERL_MATCH = r"/(?:(?!\(\?\??\{|[@$]\{)[^\\/]|\\.)*+/i?"
+_PERL_MATCH = r"/(?>(?:(?!\(\?\??\{|[@$]\{)[^\\/]|\\.)*)/i?"
 _HARMLESS_PERL = re.compile(
-    r"s([/|#])(?:(?:(?!\1|\(\?\??\{|[@$]\{)[^\\]|\\.)*+\1){2}[gimsx]*;?"
+    r"s([/|#])(?:(?>(?:(?!\1|\(\?\??\{|[@$]\{)[^\\]|\\.)*)\1){2}[gimsx]*;?"
     rf"|print (?:if|unless) {_PERL_MATCH}(?: ?\.\. ?{_PERL_MATCH})?;?"
 )
 _RUNS_TESTS = re.compile(

@@ -7,12 +7,12 @@ from iris_voice.guard.effects import UNKNOWN
 
 MAX_AWK_CHARS = 2000
 
-_ADDRESS = r"(?:\d++(?:~\d+)?|\$|[+~]\d++|/(?:[^/\\\n]|\\.)*+/I?)"
-_PART = r"(?:\[\^?(?P=mark)]|(?!(?P=mark))[^\\\n]|\\(?s:.))*+(?P=mark)"
+_ADDRESS = r"(?:\d++(?:~\d+)?|\$|[+~]\d++|/(?>(?:[^/\\\n]|\\.)*)/I?)"
+_PART = r"(?>(?:\[\^?(?P=mark)]|(?!(?P=mark))[^\\\n]|\\(?s:.))*)(?P=mark)"
 _HARMLESS_SED = re.compile(
     rf"[\s;]*+(?:{_ADDRESS}(?:, *{_ADDRESS})?)?[ !]*+"
     rf"(?:[sy](?P<mark>[^\w\s\\]){_PART}{_PART}[gpiImM\d]*+(?=[\s;}}]|$)"
-    r"|[aic](?:\\(?s:.)|[^\n])*+|[pPdDnNgGhHxlqQz={}]\d*+|[:btT] ?\w*+)[\s;]*+"
+    r"|[aic](?>(?:\\(?s:.)|[^\n])*)|[pPdDnNgGhHxlqQz={}]\d*+|[:btT] ?\w*+)[\s;]*+"
 )
 _EMPTIES_SED = re.compile(r"(\d,\$|/[.^*]+/)? ?d|s(.)\^?\.[*+]\$?\2\2g?")
 _AWK_RUNS = re.compile(r"system|getline|ENVIRON|ARGV|@|(?<!\|)\|(?!\|)|\0")
@@ -50,10 +50,10 @@ def _only_edits_text(script: str) -> bool:
 
 def _reaches_out(program: str) -> bool:
     """Only awk can tell a pattern from a division, so text is set aside only where that is certain."""
-    if len(program) > MAX_AWK_CHARS or _AWK_WRITES.search(re.sub(r'"(?:[^"\\\n]|\\.)*+"', '""', program)):
+    if len(program) > MAX_AWK_CHARS or _AWK_WRITES.search(re.sub(r'"(?>(?:[^"\\\n]|\\.)*)"', '""', program)):
         return True
-    program = re.sub(r'"(?:[^"\\\n/]|\\.)*+"', '""', program)
-    program = re.sub(r"(^|[~(!&{};\n] *)/(?:[^/\\\n\"(){};]|\\.)++/", r"\1", program)
+    program = re.sub(r'"(?>(?:[^"\\\n/]|\\.)*)"', '""', program)
+    program = re.sub(r"(^|[~(!&{};\n] *)/(?>(?:[^/\\\n\"(){};]|\\.)+)/", r"\1", program)
     return bool(_AWK_RUNS.search(program) or _AWK_WRITES.search(program))
 
 
