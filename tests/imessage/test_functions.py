@@ -102,3 +102,11 @@ async def test_they_are_not_offered_where_they_cannot_work(tmp_path, monkeypatch
     monkeypatch.setattr("iris_voice.app.messages.sys.platform", "linux")
     async with running(tmp_path, messages=MessagesSettings(db=str(tmp_path / "chat.db"))) as rig:
         assert not {"send_message", "read_messages"} & set(rig.assistant.registry.all())
+
+
+async def test_sending_ends_while_a_recordings_clock_stands_still(mac, tmp_path):
+    mac.configure(cards=CARDS, leaves_no_row=True)
+    settings, replies = MessagesSettings(db=str(mac.path)), [call("send_message", to="Ben", text="Hi")]
+    mac.receive(BEN, "Hello")
+    async with running(tmp_path / "iris", replies, messages=settings) as rig:
+        assert "can't see it" in await answer(rig, "yes")

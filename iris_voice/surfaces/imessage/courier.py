@@ -52,7 +52,7 @@ class Courier:
         unsure = await asyncio.to_thread(self._store.sends, "sending")
         for send in unsure:
             try:
-                seen = await self._outbox.confirm(send, 0)
+                seen = await self._outbox.confirm(send, 0, self._assistant.clock)
             except NotSent as error:
                 self._fail(str(error))
                 continue
@@ -72,7 +72,7 @@ class Courier:
 
     async def _follow(self, send: Send) -> None:
         try:
-            if not await self._outbox.confirm(send, _CONFIRM_S):
+            if not await self._outbox.confirm(send, _CONFIRM_S, self._assistant.clock):
                 await asyncio.to_thread(self._store.put_send, replace(send, state="unknown"))
                 unseen = FateUnknown(send, "It has not appeared in the chat.")
                 self._assistant.events.publish(Notice(str(unseen)))

@@ -7,6 +7,7 @@ from datetime import datetime
 from iris_voice.core.errors import IrisError
 from iris_voice.core.messages import RecentMessage
 from iris_voice.core.text import printable
+from iris_voice.runtime.clock import SystemClock
 from iris_voice.surfaces.imessage.addresses import normalise
 from iris_voice.surfaces.imessage.chatdb import ChatDb, Unreadable
 from iris_voice.surfaces.imessage.contacts import Contact, Contacts
@@ -42,7 +43,8 @@ class Messenger:
         destination = self._read_back.pop((to, text), None)
         if destination is None:
             raise IrisError("That message has not been read back, so I didn't send it.")
-        if await self.outbox.confirm(await self.outbox.send(destination, text), _CONFIRM_S):
+        # Not the assistant's clock: a recording's stands still until this turn has ended.
+        if await self.outbox.confirm(await self.outbox.send(destination, text), _CONFIRM_S, SystemClock()):
             return f"Sent to {destination.name}."
         return f"I handed it to Messages for {destination.name}, but I can't see it in the chat yet."
 

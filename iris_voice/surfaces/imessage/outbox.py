@@ -71,9 +71,9 @@ class Outbox:
             await asyncio.to_thread(self._store.end_send, send.token, "sent")
             return send
 
-    async def confirm(self, send: Send, within_s: float) -> bool:
+    async def confirm(self, send: Send, within_s: float, clock: Clock) -> bool:
         """Whether the text shows up in its chat. osascript can report success for one that Messages drops."""
-        deadline = self._clock.monotonic() + within_s
+        deadline = clock.monotonic() + within_s
         while True:
             try:
                 sent = await asyncio.to_thread(self._chatdb.sent_since, send.at - _DATE_SLACK_S)
@@ -81,13 +81,13 @@ class Outbox:
                 sent = []
             sent = [each for each in sent if each.row_id > send.after_row]
             copy = next((each for each in reversed(sent) if _is_copy(each, send)), None)
-            late = self._clock.monotonic() >= deadline
+            late = clock.monotonic() >= deadline
             if copy.failed if copy else late and any(map(_is_husk, sent)):
                 await asyncio.to_thread(self._store.end_send, send.token, "failed")
                 raise NotSent(f'Messages took my message to {send.name} but did not send it: "{send.text}"')
             if copy or late:
                 return copy is not None
-            await self._clock.sleep(_LOOK_S)
+            await clock.sleep(_LOOK_S)
 
 
 async def _hand_over(to: Destination, text: str) -> None:
