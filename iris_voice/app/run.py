@@ -84,7 +84,7 @@ class _Run:
             from iris_voice.app.voice import load_voice
 
             # Before the TUI takes the screen, since a first run shows its downloads.
-            loading = load_voice(assistant, speaks=launch.audio)
+            loading = load_voice(assistant, speaks=launch.audio, converses=not launch.dictation_only)
             voice, _ = await asyncio.gather(loading, asyncio.to_thread(self._import_display))
         if voice and launch.audio:
             listening = asyncio.Event()

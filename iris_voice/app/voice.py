@@ -15,6 +15,8 @@ from iris_voice.core.audio import Microphone, Player, Recognizer, Samples, Synth
 from iris_voice.core.errors import IrisError
 from iris_voice.core.events import Failed, Notice
 from iris_voice.core.requests import ROOM_OUTLET
+from iris_voice.hearing.ending.judge import JudgingRecognizer
+from iris_voice.hearing.ending.model import EndingModel
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.runtime.tasks import in_own_thread
 from iris_voice.speech.mixer import Mixer
@@ -98,17 +100,29 @@ class Voice:
             return None
 
 
-async def load_voice(assistant: Assistant, *, speaks: bool = True) -> Voice:
+async def load_voice(assistant: Assistant, *, speaks: bool = True, converses: bool = True) -> Voice:
     if Voice not in assistant.services:
         settings = assistant.settings
         recognizer = asyncio.create_task(_load(lambda: ears.load_recognizer(settings)))
         detector = asyncio.create_task(_load(ears.load_detector))
         synthesizer = asyncio.create_task(_load(lambda: sound.load_synthesizer(settings) if speaks else None))
+        ending = asyncio.create_task(_load_ending_model(assistant, wanted=converses))
         # One that fails ends the run, so the others must be over first.
-        await asyncio.gather(recognizer, detector, synthesizer, return_exceptions=True)
+        await asyncio.gather(recognizer, detector, synthesizer, ending, return_exceptions=True)
         detector.result()
-        assistant.services.provide(Voice, Voice(assistant, recognizer.result(), synthesizer.result()))
+        judging = JudgingRecognizer(recognizer.result(), ending.result())
+        assistant.services.provide(Voice, Voice(assistant, judging, synthesizer.result()))
     return assistant.services.get(Voice)
+
+
+async def _load_ending_model(assistant: Assistant, *, wanted: bool) -> EndingModel | None:
+    if not wanted or assistant.settings.language != "en":
+        return None
+    try:
+        return await _load(EndingModel)
+    except IrisError as error:
+        assistant.events.publish(Notice(f"{error} Without it, I am likelier to cut in when you pause."))
+        return None
 
 
 async def converse(assistant: Assistant, microphone: Microphone, player: Player, outlet: str) -> None:

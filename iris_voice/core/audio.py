@@ -47,8 +47,10 @@ class Transcript:
     """The speaker called Iris by name, rather than mentioning her or saying something like it."""
     voice_up: bool = False
     """It ended on a high or level note, as speech that will go on tends to."""
-    breaks_off: bool = False
-    """The recognizer nearly wrote it as a sentence that stops short."""
+    doubt: float | None = None
+    """How near the recognizer came to writing it as a sentence that stops short, from 0 up."""
+    stop_probability: float | None = None
+    """How likely a language model finds it that nothing follows these words."""
 
 
 class VoiceDetector(Protocol):

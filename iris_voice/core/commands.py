@@ -53,7 +53,8 @@ _PHRASES: list[tuple[str, Command]] = [
     (r"un ?mute(?: yourself| (?:the|your) mic(?:rophone)?)?", SetMuted(False)),
     (_on(_DICTATION) + "|take (?:a )?dictation|dictate", SetListening(Listening.DICTATE)),
     (_on(_PASSIVE) + "|go passive|just listen", SetListening(Listening.PASSIVE)),
-    (_off(f"{_DICTATION}|{_PASSIVE}") + "|" + _on("active|conversation"), SetListening(Listening.CONVERSE)),
+    (_off(f"{_DICTATION}|detection|{_PASSIVE}"), SetListening(Listening.CONVERSE)),  # As Whisper hears it.
+    (_on("active|conversation"), SetListening(Listening.CONVERSE)),
     (_on(_VISUAL), SetVisual(True)),
     (_off(_VISUAL), SetVisual(False)),
     (_on(_MESSAGES), SetMessages(True)),
@@ -63,7 +64,7 @@ _PHRASES: list[tuple[str, Command]] = [
 ]
 _SILENCING = re.compile(rf"(?:stop|silence|turn off|switch off) {_RINGER}|(?:turn )?{_RINGER} off")
 _POLITE = re.compile(
-    r"(?:(?:okay|ok|all right|alright|oh|hey|so|please|now|and|(?:can|could|would|will) you) )*"
+    r"(?:(?:okay|ok|all right|alright|oh|hey|so|please|now|and|let's|(?:can|could|would|will) you) )*"
     r"(.*?)(?: (?:please|now|right now|from now|for me|thanks|thank you))*"
 )
 # Whisper often writes "set a timer" as "said a timer", "sit a timer" or "set a time".
@@ -78,8 +79,8 @@ _HESITATIONS = ("um", "umm", "uh", "er", "erm")
 _EDITS = {
     # Two words give Whisper little to go on, so their usual mishearings count too.
     r"(?:new|knew|nu|you|next) paragraphs?": Edit.NEW_PARAGRAPH,
-    r"scratch (?:that|at|dat)": Edit.SCRATCH,
-    r"(?:undo|undue) scratch that": Edit.RESTORE,
+    r"(?:(?:no|oh|sorry|actually) )*scratch(?:ed)? (?:that|at|dat)": Edit.SCRATCH,
+    r"(?:undo|undue|and you) scratch(?:ed)? that": Edit.RESTORE,
 }
 _YES = re.compile(
     r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|of course|confirm|allow|go ahead|go for it|please do"

@@ -8,5 +8,5 @@ class IrisError(Exception):
 def missing_extra(subject: str, extra: str) -> IrisError:
     return IrisError(
         f"{subject} needs Iris's {extra} extra. In her checkout, run scripts/setup {extra}, "
-        f"or in your own environment, pip install '.[{extra}]'."
+        f"or else uv tool install '.[{extra}]' or pip install '.[{extra}]', as you did at first."
     )

@@ -10,6 +10,8 @@ from itertools import pairwise, zip_longest
 from rapidfuzz.distance import DamerauLevenshtein
 
 from iris_voice.core import wake_lexicon as lexicon
+from iris_voice.core.commands import parse_command
+from iris_voice.core.modes import Switch
 
 _WORD = re.compile(r"[^\W_]+(?:['’.][^\W_]+)*")
 _PAUSE = re.compile(r"[,.!?:;…—–，。！？、]|\s-|-\s")
@@ -34,6 +36,8 @@ class Mishearing(Enum):
     """The word before the name: "Kay Iris"."""
     RUN_ON = auto()
     """The name and the request with no pause between: "I reset a timer"."""
+    PUNCTUATION = auto()
+    """The name itself, without the mark that sets it apart: "who has the notes iris"."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,7 @@ def _guesses(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
         yield name + text[found[-1].end() :], Mishearing.LONE_NAME
     if len(found) < 2:
         return
+    yield from ((guess, Mishearing.PUNCTUATION) for guess in _repunctuated(text, name))
     first, second, rest = _fold(found[0][0]), _fold(found[1][0]), text[found[1].end() :]
     if _distance(second, name) == 0 and len(first) <= len("hey"):
         yield f"Hey {text[found[1].start() :]}", Mishearing.GREETING
@@ -106,6 +111,26 @@ def _guesses(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
     for cut in range(len(second) - 1):
         if min(_distance(first + second[:end], name) for end in (cut, cut + 1)) <= _MAX_RUN_ON:
             yield from ((f"{name} {verb}{rest}", kind) for verb in _requests_like(second[cut:]))
+
+
+def _repunctuated(text: str, name: str) -> Iterator[str]:
+    """A question that closes with the name, or a request that opens with it in the middle of a sentence."""
+    words = _words(text)
+    for at, (before, word) in enumerate(pairwise(words), 1):
+        if _distance(word.folded, name) or before.folded in lexicon.INTRODUCING:
+            continue
+        head, tail = text[: before.end], text[word.end :]
+        if word is words[-1] and _asks(words[:at]):
+            yield f"{head}, {name}?"
+        elif isinstance(parse_command(tail), Switch) or (
+            before.pause and word.pause and _asks(words[at + 1 :])
+        ):
+            yield f"{head}. {name}{tail}"
+
+
+def _asks(words: list[_Word]) -> bool:
+    first = next((word.folded for word in words if word.folded not in lexicon.OPENERS), "")
+    return first in lexicon.QUESTIONS
 
 
 def _requests_like(word: str) -> list[str]:

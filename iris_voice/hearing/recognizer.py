@@ -24,6 +24,7 @@ _MARGINS = {
     Mishearing.OTHER_WORD: _Margins(-2.5, 0),
     Mishearing.GREETING: _Margins(-8, -4.5),
     Mishearing.RUN_ON: _Margins(-11, -4),
+    Mishearing.PUNCTUATION: _Margins(-6, -3),
 }
 _MIN_LONE_SCORE = -6.0
 _MAX_LONE_S = 1.5
@@ -39,9 +40,7 @@ class WhisperRecognizer:
         mended = [(heard, self._mended(heard)) for heard in self.reader.read(windows) if heard]
         # Noise does not spell out the name by chance, so a call counts even in a doubtful voice.
         text = " ".join(said for heard, said in mended if heard.is_speech or addressed(said, self.name))
-        return Transcript(
-            text, addressed(text, self.name), breaks_off=bool(mended) and mended[-1][0].breaks_off
-        )
+        return Transcript(text, addressed(text, self.name), doubt=mended[-1][0].doubt if mended else None)
 
     def _mended(self, heard: Heard) -> str:
         """Whisper is not told the name up front, since it would then hear "Iris coffee"."""

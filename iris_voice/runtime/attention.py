@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from iris_voice.core.audio import Cue, Transcript
+from iris_voice.core.commands import parse_command
 from iris_voice.core.events import Cued, Event, Heard, ModesChanged, Notice
-from iris_voice.core.modes import Effect, Happened, Listening, ModeEvent, Modes, Said, step
+from iris_voice.core.modes import Effect, Happened, Listening, ModeEvent, Modes, Said, SetListening, step
 from iris_voice.core.requests import Quoted
 from iris_voice.runtime.bus import Bus
 from iris_voice.runtime.clock import Clock
@@ -63,6 +64,10 @@ class Attention:
             self._overheard.add(transcript.text)
             if whole and self._overheard.dropped:
                 self._events.publish(Notice("The passive buffer is full, so its beginning has been dropped."))
+        kept = Effect.WRITE in effects or Effect.BUFFER in effects
+        if kept and parse_command(transcript.text) == SetListening(Listening.CONVERSE):
+            # Otherwise somebody walks on, or talks on, in the belief that she has stopped.
+            self._events.publish(Notice("I'm still listening. To end this, say my name first.", spoken=True))
         return Effect.RESPOND in effects
 
     def unsent(self) -> tuple[Quoted | None, Callable[[], None]]:

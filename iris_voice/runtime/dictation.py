@@ -3,11 +3,13 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 from iris_voice.core.commands import Edit, parse_edit
 from iris_voice.core.events import Dictated, Event, Failed, Notice
 from iris_voice.core.requests import Quoted
+from iris_voice.core.sentences import sentences
 from iris_voice.runtime.bus import Bus
 from iris_voice.runtime.tasks import to_the_end
 from iris_voice.store.dictation import DictationFile
@@ -37,7 +39,10 @@ class Dictation:
         return not self._unwritten
 
     async def add(self, text: str) -> None:
-        self._unwritten.append(parse_edit(text) or " ".join(text.split()))
+        """An edit counts when it is a sentence of its own, even in the same breath as others."""
+        for edit, group in groupby(sentences(text), parse_edit):
+            run = list(group)
+            self._unwritten += [edit] * len(run) if edit else [" ".join("".join(run).split())]
         await self.flush()
 
     async def flush(self) -> None:

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from iris_voice import hub
 from iris_voice.core.errors import IrisError
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
@@ -52,18 +53,7 @@ def _voice_for(language: str, download: bool) -> str:
     return min(names, key=rank)[0]
 
 
-def _fetch(filename: str, download: bool) -> Path:
-    import huggingface_hub
-
-    if isinstance(cached := huggingface_hub.try_to_load_from_cache(_REPOSITORY, filename), str):
-        return Path(cached)
-    name = Path(filename).name
-    if not download:
-        raise NotDownloadedError(f"Piper's {name} has not been downloaded yet.")
-    try:
-        return Path(huggingface_hub.hf_hub_download(_REPOSITORY, filename))
-    except Exception as error:  # The hub's errors share no base class with those of its HTTP library.
-        raise IrisError(
-            f"Could not download Piper's {name} ({type(error).__name__}). "
-            f"Check the connection, and the voice's name at {_CATALOGUE}"
-        ) from error
+def _fetch(name: str, download: bool) -> Path:
+    if not (download or hub.cached(_REPOSITORY, name)):
+        raise NotDownloadedError(f"Piper's {Path(name).name} has not been downloaded yet.")
+    return hub.fetch(_REPOSITORY, name)

@@ -8,7 +8,7 @@ from tests.support.voices import script, write_wav
 def test_she_wakes_answers_and_sleeps_on_the_recordings_clock(env, api, tmp_path):
     recording = script(
         *(0.3, "Irish coffee is my secret.", 1.5, "Iris, set a timer for two minutes.", 2),
-        *("Send a note to my", 1.5, "sister.", 9, "Nobody should hear this.", 0.5),
+        *("Send a note to my", 1.5, "sister.", 11, "Nobody should hear this.", 0.5),
     )
     result = iris(
         env, "--asleep", "--json", "--sleep-after", 8, "--input", write_wav(tmp_path / "a.wav", recording)

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from iris_voice.core.audio import Transcript
 from iris_voice.core.overlap import is_backchannel, is_echo
-from iris_voice.core.prosody import voice_up
-from iris_voice.core.turn_end import FINISHED_S, OPEN_S, UNFINISHED_S, patience_s
+from iris_voice.core.sentences import sentences
+from iris_voice.core.turn_end import CONSENT_S, FINISHED_S, OPEN_S, UNFINISHED_S, patience_s
+from iris_voice.hearing.ending.prosody import voice_up
 
 
 @pytest.mark.parametrize(
@@ -21,10 +22,6 @@ from iris_voice.core.turn_end import FINISHED_S, OPEN_S, UNFINISHED_S, patience_
         "Set a timer for 20.",
         "Can you tell me?",
         "Turn off.",
-        "We should get a bigger.",
-        "The red light on the boiler.",
-        "If it rains tomorrow.",
-        "What's the difference between a frog?",
         "I was thinking...",
         "Thanks. Could you please?",
     ],
@@ -40,7 +37,7 @@ def test_an_unfinished_sentence_buys_seconds(text):
         "What are you looking at?",
         "Turn the lights on.",
         "What's the weather like?",
-        "Yes.",
+        "How are you?",
         "Can you tell me how far the moon is?",
         "What can you do?",
         "I think so.",
@@ -55,20 +52,39 @@ def test_a_finished_one_is_answered_at_once(text):
 
 
 def test_whispers_doubt_about_the_last_word_buys_seconds():
-    assert patience_s(Transcript("Describe the plot of Hamlet Inn.", breaks_off=True)) == UNFINISHED_S
+    assert patience_s(Transcript("Describe the plot of Hamlet Inn.", doubt=0.4)) == UNFINISHED_S
 
 
 def test_a_sentence_that_may_grow_and_a_voice_still_up_each_wait_a_little():
     assert patience_s(Transcript("I want a coffee.")) == OPEN_S
-    assert FINISHED_S < patience_s(Transcript("I take it with milk.", voice_up=True)) < OPEN_S
+    assert patience_s(Transcript("Okay.")) == OPEN_S
+    assert FINISHED_S < patience_s(Transcript("I take it with milk.", voice_up=True)) <= OPEN_S
+
+
+def test_the_model_is_believed_about_a_sentence_but_not_about_a_short_answer():
+    assert patience_s(Transcript("The red light on the boiler.", stop_probability=0.005)) == UNFINISHED_S
+    assert patience_s(Transcript("The second one.", stop_probability=0.005)) == FINISHED_S
+    assert patience_s(Transcript("What is the film based on?", stop_probability=0.003)) == UNFINISHED_S
+    assert patience_s(Transcript("Remind me to call the.", stop_probability=0.99)) == UNFINISHED_S
+
+
+def test_a_yes_waits_for_a_but_and_a_no_does_not():
+    assert patience_s(Transcript("Okay."), asked=True) == CONSENT_S
+    assert patience_s(Transcript("No."), asked=True) == FINISHED_S
 
 
 VOCABULARY = ["what", "the", "a", "is", "to", "big", "turn", "it", "on", "20", "and", "my,", "so.", "if"]
 
 
-@given(st.lists(st.sampled_from(VOCABULARY), max_size=80))
-def test_any_words_get_a_bounded_wait(words):
-    assert FINISHED_S <= patience_s(Transcript(" ".join(words))) <= UNFINISHED_S
+@given(st.lists(st.sampled_from(VOCABULARY), max_size=80), *[st.none() | st.floats(0, 1)] * 2)
+def test_any_words_get_a_bounded_wait(words, doubt, stop):
+    transcript = Transcript(" ".join(words), doubt=doubt, stop_probability=stop)
+    assert FINISHED_S <= patience_s(transcript) <= UNFINISHED_S
+
+
+@given(st.text('Dr. ab?!… Z"', max_size=40))
+def test_sentences_join_up_to_the_text(text):
+    assert "".join(sentences(text)) == text
 
 
 def test_a_rising_voice_is_told_from_a_falling_one():

@@ -109,3 +109,15 @@ def test_any_text_is_handled_and_only_a_call_is_changed(parts):
     text = "".join(parts)
     assert addressed(text, "Iris") == (without_name(text, "Iris") != text.strip())
     assert all(addressed(guess, "Iris") for guess in possible_calls(text, "Iris"))
+
+
+@pytest.mark.parametrize(
+    ("heard", "meant"),
+    [
+        ("When is the deadline Iris?", "When is the deadline, Iris?"),
+        ("Buy pears, iris stop dictation", "Buy pears. Iris stop dictation"),
+        ("Buy apples, Iris, what is on my list?", "Buy apples. Iris, what is on my list?"),
+    ],
+)
+def test_a_name_that_lost_its_punctuation_may_be_a_call(heard, meant):
+    assert meant in possible_calls(heard, "Iris")

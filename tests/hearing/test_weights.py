@@ -57,7 +57,7 @@ def test_cut_weights_leave_nothing_in_the_cache(empty_cache, published, tmp_path
 
 def test_a_first_run_offline_says_so(empty_cache):
     assert next(iter(checks(Settings(whisper="medium")))).status == "warn"
-    with pytest.raises(IrisError, match=r"download of openai/whisper-medium failed\. Are you online"):
+    with pytest.raises(IrisError, match=r"download from openai/whisper-medium failed.*Check the connection"):
         weights.prepared("medium")
 
 

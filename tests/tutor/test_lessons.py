@@ -73,7 +73,7 @@ async def test_a_flag_is_spoken_and_citations_are_not(tmp_path, course):
         said = ["What do enzymes lower?", "And why?", "Careful.", "Citation 9 is not in what was retrieved."]
         while here.speaker.speaking or len(here.synthesized) < len(said):
             await here.hear(0.5)
-        assert sorted(here.synthesized) == sorted(said)
+        assert here.synthesized == said
 
 
 async def test_another_project_has_no_tutor(tmp_path, course):

@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import pytest
 
 from iris_voice.core.audio import Transcript
-from iris_voice.core.events import Failed, TurnEnded
+from iris_voice.core.events import Called, Failed, TurnEnded
 from iris_voice.core.modes import Listening, Modes, SetAwake, SetListening, SetMuted
-from tests.support.rig import until
-from tests.support.room import DICTATE, LONG, NOISE, PASSIVE, room
+from tests.support.rig import call, until
+from tests.support.room import DICTATE, LONG, NOISE, PASSIVE, add_post, room
 
 
 @contextmanager
@@ -161,3 +161,27 @@ async def test_speech_goes_only_where_its_mode_allows(tmp_path, seed):
                 assert mark not in here.dictated
                 assert not any(mark in ended.request.text for ended in here.rig.seen(TurnEnded))
             assert sum(mark in ended.request.text for ended in here.rig.seen(TurnEnded)) <= 1
+
+
+async def test_a_yes_that_goes_on_to_a_no_allows_nothing(tmp_path):
+    add_post(tmp_path)
+    async with room(tmp_path, [call("post"), "Left it."]) as here:
+        await here.hear("Post it please.")
+        await here.answered()
+        await here.hear(4.0, "Okay.", 0.9, "wait, don't.")
+        await here.finished()
+        assert here.heard[-1] == "Okay. wait, don't." and not here.rig.seen(Called)
+
+
+async def test_an_edit_in_the_same_breath_counts_when_it_is_a_sentence(tmp_path):
+    async with room(tmp_path, modes=DICTATE) as here:
+        await here.hear("One. New paragraph. I had to scratch that itch.", 1.5, "A goat. No, scratch that.")
+        await here.finished()
+        assert here.dictated == "One.\n\nI had to scratch that itch.\n"
+
+
+async def test_she_says_that_she_has_not_stopped(tmp_path):
+    async with room(tmp_path, modes=DICTATE) as here:
+        await here.hear("Stop dictation.")
+        await here.finished()
+        assert here.dictated == "Stop dictation.\n" and here.synthesized[0] == "I'm still listening."

@@ -114,7 +114,7 @@ async def test_in_dictation_a_yes_must_be_addressed(tmp_path):
         await until(lambda: here.rig.seen(ConfirmationAsked) and here.speaker.speaking)
         await here.hear(3, "Yes.", 1)
         assert here.assistant.confirmations.pending
-        await here.hear("Iris, yes.", 1)
+        await here.hear("Iris, yes.", 1.5)
         await until(lambda: here.rig.seen(TurnEnded))
         assert here.rig.seen(Called) and here.dictated == "Yes.\n"
 

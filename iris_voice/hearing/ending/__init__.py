@@ -1,1 +1,1 @@
-"""The small language model that judges whether a sentence is whole."""
+"""Signs of whether a speaker has finished: a small language model, and the tune of the voice."""

@@ -12,31 +12,26 @@ import numpy as np
 from tokenizers import Tokenizer
 
 _LEADING = "the a an my your our to of in for and or but with from at on about that is if um uh"
-# Whole sentences, recorded and synthetic, cross each of these about once in twenty times or less.
-_UNSURE_PROBABILITY = 0.5
-_LEADING_PROBABILITY = 0.03
-_TRAILING_PROBABILITY = 0.1
 
 
-class EndingJudge:
+class Doubts:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._leading = [self._token(f" {word}") for word in _LEADING.split()]
         self._trailing = [self._token(mark) for mark in ("...", ",")]
 
-    def breaks_off(self, tokens: Sequence[int], logits: Sequence[Any]) -> bool:
-        """`logits` has a row for each token, and perhaps one for the end."""
+    def at_end(self, tokens: Sequence[int], logits: Sequence[Any]) -> float | None:
+        """The probability of a last word that leads on, plus that of a comma or dots after it.
+
+        `logits` has a row for each token, and perhaps one for the end.
+        """
         pieces = [self._tokenizer.decode([token]) for token in tokens]
         end = max((at + 1 for at, piece in enumerate(pieces) if re.search(r"\w", piece)), default=0)
         start = max((at for at in range(end) if pieces[at].startswith(" ")), default=0)
-        if not 0 < start < end < len(logits):
-            return False
+        if not start < end < len(logits):
+            return None
         rivals = [token for token in self._leading if token != tokens[start]]
-        return (
-            _share(logits[start], [tokens[start]]) < _UNSURE_PROBABILITY
-            or _share(logits[start], rivals) >= _LEADING_PROBABILITY
-            or _share(logits[end], self._trailing) >= _TRAILING_PROBABILITY
-        )
+        return _share(logits[start], rivals) + _share(logits[end], self._trailing)
 
     def _token(self, text: str) -> int:
         return int(self._tokenizer.encode(text, add_special_tokens=False).ids[0])

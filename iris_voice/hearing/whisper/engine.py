@@ -22,8 +22,8 @@ class Reading:
     text: str
     log_probability: float
     """The mean for a token."""
-    breaks_off: bool = False
-    """It was nearly written as a sentence that stops short. Known only for one clip and one beam."""
+    doubt: float | None = None
+    """As in `Transcript`. Known only for one clip and one beam."""
 
 
 @dataclass(frozen=True)

@@ -1,41 +1,23 @@
-"""The child process that fills a model's cache folder: all of it, or none of it."""
+"""The child process that converts a Whisper model and encodes its silent tail."""
 
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import ctranslate2
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
-from filelock import FileLock
 
 from iris_voice.core.audio import HEARING_RATE, Samples
-from iris_voice.core.errors import IrisError
+from iris_voice.hearing.cache import fill_as_child
 from iris_voice.hearing.whisper import weights
 from iris_voice.hearing.whisper.convert import convert
 from iris_voice.hearing.whisper.features import WINDOW_COLUMNS, log_mel
 
 
-def prepare(model: str) -> None:
-    folder = weights.folder_for(model)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if weights.is_ready(model):
-            return
-        print(f"Preparing Whisper {model}. This happens once.", file=sys.stderr)
-        source = weights.source_folder(model, accept_converted=True)
-        partial = Path(f"{folder}.partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        partial.mkdir()
-        try:
-            _fill(partial, source)
-            shutil.rmtree(folder, ignore_errors=True)
-            partial.rename(folder)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
-
-
-def _fill(folder: Path, source: Path) -> None:
+def _fill(name: str, folder: Path) -> None:
+    source = weights.source_folder(name, accept_converted=True)
     if (source / "model.bin").is_file():
         for file in [source / "model.bin", source / "config.json", *source.glob("vocabulary.*")]:
             (folder / file.name).symlink_to(file)
@@ -58,10 +40,5 @@ def _murmur() -> Samples:
 
 
 if __name__ == "__main__":
-    try:
-        prepare(sys.argv[1])
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except Exception as error:
-        print(error if isinstance(error, IrisError) else weights.first_line(error))
-        sys.exit(1)
+    name = sys.argv[1]
+    fill_as_child(f"Whisper {name}", weights.folder_for(name), weights.PREPARED_FILES, partial(_fill, name))

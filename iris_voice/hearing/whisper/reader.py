@@ -34,7 +34,7 @@ class Heard:
     clip: Encoded
     is_speech: bool = True
     """False where the sound is likelier to be noise that Whisper put words to."""
-    breaks_off: bool = False
+    doubt: float | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Reader:
         if hint := self.vocabulary.hint_for(text):
             (prompted,) = self.engine.generate([clip], hint=hint, beams=self.beams)
             text = self.vocabulary.corrected(text, prompted.text)
-        return Heard(text, samples, clip, breaks_off=reading.breaks_off)
+        return Heard(text, samples, clip, doubt=reading.doubt)
 
 
 def _voice(samples: Samples) -> _Voice:

@@ -18,7 +18,7 @@ from tokenizers import Tokenizer
 
 from iris_voice.core.audio import HEARING_RATE, Samples
 from iris_voice.core.errors import IrisError
-from iris_voice.hearing.whisper.doubt import EndingJudge
+from iris_voice.hearing.whisper.doubt import Doubts
 from iris_voice.hearing.whisper.engine import Encoded, Reading, Span, check_language
 from iris_voice.hearing.whisper.features import HOP_SAMPLES, WINDOW_COLUMNS, log_mel
 from iris_voice.hearing.whisper.memory import give_back
@@ -57,7 +57,7 @@ class Whisper:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:
             raise IrisError(f"Cannot load Whisper ({error}). Delete {folder} and try again.") from error
-        self._ending = EndingJudge(self._tokenizer)
+        self._doubts = Doubts(self._tokenizer)
         self._stride = _SPARSE_TAIL_STRIDE if self._tail.shape[1] <= _SPARSE_TAIL_MAX_WIDTH else 1
         known = self._tokenizer.token_to_id(f"<|{language}|>") is not None
         self._language = check_language(language, known=known, multilingual=self._model.is_multilingual)
@@ -93,7 +93,7 @@ class Whisper:
             Reading(
                 self._tokenizer.decode(result.sequences_ids[0]).strip(),
                 result.scores[0],
-                breaks_off=greedy and self._ending.breaks_off(result.sequences_ids[0], result.logits[0]),
+                self._doubts.at_end(result.sequences_ids[0], result.logits[0]) if greedy else None,
             )
             for result in results
         ]

@@ -2,21 +2,20 @@
 
 import hashlib
 import re
-import subprocess
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from iris_voice import hub
 from iris_voice.core.errors import IrisError
+from iris_voice.hearing.cache import missing_from, prepare_in_child
 
 SIZES = (
     *("tiny", "tiny.en", "base", "base.en", "small", "small.en", "medium", "medium.en"),
     *("large-v2", "large-v3", "large-v3-turbo"),
 )
 SOURCE_FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json")
-_PREPARED_FILES = ("model.bin", "config.json", "tokenizer.json", "filters.npy", "tail.npy")
+PREPARED_FILES = ("model.bin", "config.json", "tokenizer.json", "filters.npy", "tail.npy")
 _ALIASES = {"large": "large-v3", "turbo": "large-v3-turbo"}
 _LAYOUT = 1
 """Raised whenever a prepared folder from an earlier release would give different results."""
@@ -46,19 +45,15 @@ def folder_for(model: str) -> Path:
 def is_ready(model: str, *, converted: bool = True) -> bool:
     """Whether the model loads without the network: converted for CTranslate2, or else as published."""
     if converted:
-        return not missing_from(folder_for(model), _PREPARED_FILES)
+        return not missing_from(folder_for(model), PREPARED_FILES)
     source = _source(model)
-    return isinstance(source, Path) or _downloaded(source) is not None
-
-
-def missing_from(folder: Path, names: Iterable[str]) -> list[str]:
-    return [name for name in names if not (folder / name).is_file()]
+    return isinstance(source, Path) or all(hub.cached(source, name) for name in SOURCE_FILES)
 
 
 def source_folder(model: str, *, accept_converted: bool = False) -> Path:
     """The published files, which are downloaded if need be."""
     source = _source(model)
-    folder = source if isinstance(source, Path) else _downloaded(source) or _download(source)
+    folder = source if isinstance(source, Path) else _download(source)
     converted = accept_converted and (folder / "model.bin").is_file()
     if missing := missing_from(folder, ("config.json", "tokenizer.json") if converted else SOURCE_FILES):
         raise IrisError(f"{source} has no {', '.join(missing)}.")
@@ -68,40 +63,10 @@ def source_folder(model: str, *, accept_converted: bool = False) -> Path:
 def prepared(model: str) -> Path:
     """Return the converted model's folder. Only the first call for a model uses the network."""
     if not is_ready(model):
-        # Converting takes several times the model's size in memory, which only a process's exit gives back.
-        child = subprocess.run(
-            [sys.executable, "-P", "-m", "iris_voice.hearing.whisper.prepare", model],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            # A full-screen interface replaces sys.stderr, and progress bars would be drawn over it.
-            stderr=None if sys.stderr is sys.__stderr__ else subprocess.DEVNULL,
-            text=True,
-        )
-        if child.returncode:
-            cause = child.stdout.strip() or f"the conversion ended with status {child.returncode}."
-            raise IrisError(f"Cannot prepare Whisper {model}: {cause}")
+        prepare_in_child(f"Whisper {model}", "iris_voice.hearing.whisper.prepare", model)
     return folder_for(model)
 
 
-def first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:200] or type(error).__name__
-
-
-def _downloaded(repository: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    cached = try_to_load_from_cache(repository, SOURCE_FILES[0])
-    if isinstance(cached, str) and not missing_from(folder := Path(cached).parent, SOURCE_FILES):
-        return folder
-    return None
-
-
 def _download(repository: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        files = [hf_hub_download(repository, name) for name in SOURCE_FILES]
-    except Exception as error:
-        cause = first_line(error)
-        raise IrisError(f"the download of {repository} failed. Are you online? ({cause})") from error
-    return Path(files[0]).parent
+    files = [hub.fetch(repository, name) for name in SOURCE_FILES]
+    return files[0].parent

@@ -3,13 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from iris_voice.core.audio import FRAME_SAMPLES, HEARING_RATE, Recognizer, Samples, Transcript, VoiceDetector
-from iris_voice.core.prosody import voice_up
 
 _INAUDIBLE = 0.001
 """A peak of -60 dB."""
@@ -45,7 +43,9 @@ class Ear:
         )
 
     def transcribe(self, samples: Samples) -> asyncio.Future[Transcript]:
-        return asyncio.get_running_loop().run_in_executor(self._threads["quick"], self._transcribe, samples)
+        return asyncio.get_running_loop().run_in_executor(
+            self._threads["quick"], self._quick.recognize, samples
+        )
 
     async def revise(self, samples: Samples) -> str:
         """Hear it again with dictation's model. Empty while that one is still loading."""
@@ -53,6 +53,3 @@ class Ear:
             return ""
         loop = asyncio.get_running_loop()
         return (await loop.run_in_executor(self._threads["careful"], careful.recognize, samples)).text
-
-    def _transcribe(self, samples: Samples) -> Transcript:
-        return replace(self._quick.recognize(samples), voice_up=voice_up(samples))

@@ -1,6 +1,5 @@
 """Works out which of the words that were heard are meant for Iris."""
 
-import re
 from dataclasses import dataclass, replace
 
 from iris_voice.core.audio import Transcript
@@ -9,15 +8,14 @@ from iris_voice.core.events import ConfirmationAsked
 from iris_voice.core.modes import Modes
 from iris_voice.core.overlap import is_backchannel, is_echo
 from iris_voice.core.requests import ROOM, Request
+from iris_voice.core.sentences import sentence_starts
 from iris_voice.core.wake import addressed, without_name
-from iris_voice.core.wake_lexicon import TITLES
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.surfaces.voice.speaker import Speaker
 from iris_voice.surfaces.voice.utterance import Utterance
 
 _SUMMONED_S = 8.0
 _SLIGHT_S = 0.2
-_SENTENCE_BREAK = re.compile(r"""\b(\w+)[.?!…]+["'”’)]*\s+(?=[^a-z\s])""")
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ class Interpreter:
 
 def _request_start(text: str, name: str) -> int:
     """Where the sentence that calls her begins. A name by itself joins a question or command before it."""
-    starts = [0, *(found.end() for found in _SENTENCE_BREAK.finditer(text) if found[1].lower() not in TITLES)]
+    starts = sentence_starts(text)
     previous = 0
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         if addressed(text[start:end], name):

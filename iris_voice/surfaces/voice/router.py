@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -55,7 +56,9 @@ class Router:
         if not transcript.text:
             return _NOTHING_S
         wait_s = patience_s(
-            replace(transcript, text=meaning.bare), english=assistant.settings.language == "en"
+            replace(transcript, text=meaning.bare),
+            english=assistant.settings.language == "en",
+            asked=self._interpreter.open_question() is not None,
         )
         if assistant.modes.conversing or transcript.addressed:
             if not self._waiting:
@@ -210,5 +213,5 @@ class Router:
     def _ask(self, text: str, utterance: Utterance, *, held: bool = False) -> Turn | None:
         turn = self._assistant.tell(self._interpreter.request(text), held=held)
         if turn:
-            self._speaker.time(turn, utterance.marks)
+            self._speaker.time(turn, {**utterance.marks, "wait": time.monotonic()})
         return turn

@@ -146,7 +146,7 @@ class Speaker:
                 last, at = self._announced
                 if text != last or time.monotonic() - at > _REPEAT_AFTER_S:
                     self._announced = text, time.monotonic()
-                    self._announce(text)
+                    self._announce(text, after=[s.voice for s in self._speeches if s.voice and s.is_complete])
 
     def _interrupt(self, turn: Turn, heard: str) -> None:
         extent = f'after hearing only: "{heard}"' if heard else "before hearing any of it"
@@ -154,8 +154,8 @@ class Speaker:
         notes.append(f"The user interrupted your last reply {extent}")
         turn.interrupt()
 
-    def _announce(self, text: str) -> None:
-        speech = Speech(announcement=text)
+    def _announce(self, text: str, after: Sequence[asyncio.Task[None]] = ()) -> None:
+        speech = Speech(announcement=text, after=after)
         self._begin(speech)
         for line in clauses_of(text):
             speech.add(line)
@@ -218,6 +218,8 @@ class Speaker:
             self._announce(speech.announcement)
 
     async def _speak(self, speech: Speech) -> None:
+        if speech.after:
+            await asyncio.wait(speech.after)
         try:
             await self._queue_lines(speech)
         except Exception as error:

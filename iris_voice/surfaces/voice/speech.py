@@ -1,6 +1,7 @@
 """One reply or announcement on its way to the loudspeaker."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from iris_voice.core.requests import Role
 from iris_voice.runtime.turn import Turn
 
 _LAST_WORD_S = 0.6
-_STAGES = ("speech", "pause", "transcribe", "think", "synthesize", "hold")
+_STAGES = ("speech", "pause", "transcribe", "wait", "think", "synthesize", "hold")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Clause:
 class Speech:
     turn: Turn | None = None
     announcement: str = ""
+    after: Sequence[asyncio.Task[None]] = ()
+    """The speaking of the replies that an announcement may be about."""
     lines: asyncio.Queue[str | None] = field(default_factory=asyncio.Queue)
     """Ends with None."""
     queued: list[Clause] = field(default_factory=list)
@@ -48,6 +51,10 @@ class Speech:
     @property
     def heard(self) -> str:
         return " ".join(filter(None, (clause.heard for clause in self.queued)))
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.turn and self.turn.ended)
 
     @property
     def narrates(self) -> bool:

@@ -1,0 +1,54 @@
+"""Converted models in the user's cache. A child process fills each folder: all of it, or none of it."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from filelock import FileLock
+
+from iris_voice.core.errors import IrisError
+
+
+def missing_from(folder: Path, names: Iterable[str]) -> list[str]:
+    return [name for name in names if not (folder / name).is_file()]
+
+
+def prepare_in_child(title: str, module: str, *arguments: str) -> None:
+    """Converting takes several times a model's size in memory, which only a process's exit gives back."""
+    child = subprocess.run(
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        # A full-screen interface replaces sys.stderr, and progress bars would be drawn over it.
+        stderr=None if sys.stderr is sys.__stderr__ else subprocess.DEVNULL,
+        text=True,
+    )
+    if child.returncode:
+        cause = child.stdout.strip() or f"The conversion ended with status {child.returncode}."
+        raise IrisError(f"Cannot prepare {title}. {cause}")
+
+
+def fill_as_child(title: str, folder: Path, names: Iterable[str], fill: Callable[[Path], None]) -> None:
+    """The whole of that child's work. What it prints is the cause of its failure."""
+    partial = Path(f"{folder}.partial")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not missing_from(folder, names):
+                return
+            print(f"Preparing {title}. This happens once.", file=sys.stderr)
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            try:
+                fill(partial)
+                shutil.rmtree(folder, ignore_errors=True)
+                partial.rename(folder)
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        print(str(error).strip().partition("\n")[0] or type(error).__name__)
+        sys.exit(1)
