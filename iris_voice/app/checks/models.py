@@ -1,4 +1,4 @@
-"""Whether Whisper and the vocabulary are ready. Downloads nothing."""
+"""Whether the models that hear and the vocabulary are ready. Downloads nothing."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,10 @@ from iris_voice.app import ears
 from iris_voice.config.settings import Settings
 from iris_voice.core.errors import IrisError
 from iris_voice.core.health import Check
+from iris_voice.hearing.ending import model as ending
 from iris_voice.hearing.whisper import weights
+
+_AT_START = "Iris fetches it when she first starts."
 
 
 def checks(settings: Settings) -> Iterator[Check]:
@@ -14,6 +17,8 @@ def checks(settings: Settings) -> Iterator[Check]:
         yield from _whisper(settings)
     except IrisError as error:
         yield Check("Whisper", "fail", str(error))
+    if settings.language == "en":
+        yield _ending_model()
     try:
         if terms := ears.load_vocabulary().terms:
             yield Check("Vocabulary", "ok", f"{len(terms):,} terms")
@@ -24,7 +29,7 @@ def checks(settings: Settings) -> Iterator[Check]:
 def _whisper(settings: Settings) -> Iterator[Check]:
     ears.require_engine(settings)
     quick, careful = ears.conversation_model(settings), ears.dictation_model(settings)
-    check = _model(settings, "Whisper", quick, "Iris fetches it when she first starts.")
+    check = _model(settings, "Whisper", quick, _AT_START)
     if check.status == "ok":
         ears.load_recognizer(settings)
     yield check
@@ -37,3 +42,15 @@ def _model(settings: Settings, subject: str, model: str, advice: str) -> Check:
     if weights.is_ready(model, converted=settings.engine == "ctranslate2"):
         return Check(subject, "ok", model)
     return Check(subject, "warn", f"{model} is not set up yet", advice)
+
+
+def _ending_model() -> Check:
+    """She talks without it, so its trouble is only a warning."""
+    subject = "End-of-turn model"
+    if not ending.is_ready():
+        return Check(subject, "warn", f"{ending.REPOSITORY} is not set up yet", _AT_START)
+    try:
+        ending.EndingModel()
+    except IrisError as error:
+        return Check(subject, "warn", str(error))
+    return Check(subject, "ok", ending.REPOSITORY)
