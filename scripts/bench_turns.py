@@ -13,8 +13,9 @@ delay      From the labelled end of a recorded command to the first sound from t
 slow       The same, with 400 ms to the model's first word and then 20 ms a word.
 cut-ins    Sentences with a pause of 0.3 to 1.7 s inside: a cut-in is any sound before the sentence ends.
            The corpus's real ones, and the synthetic ones in `turns_paused.py`.
-talk-over  From the labelled start of a command spoken over a long reply to the last sound before 400 ms of
-           silence; with headphones, and with echo at -8 dB.
+talk-over  From the start of a command spoken over a long reply to the last sound before 400 ms of silence;
+           with headphones, and with echo at -8 dB. The start is the first 10 ms within 30 dB of the loudest,
+           since some labels fall in the room's noise up to 0.3 s earlier.
 echo       With echo at -8 dB and replies that say her name: requests made after a reply began.
 device     From the sound card's return, after 3 s away, to the microphone being open; then a turn must work.
 launch     From starting the process to its first `modes` event.
@@ -67,6 +68,11 @@ def close_cut(clip):
     start, end = clip.row["speech_start"], clip.row["speech_end"]
     cut = max(0, start - 0.3)
     return clip.samples()[round(cut * RATE) : round((end + 0.6) * RATE)], start - cut, end - cut
+
+
+def onset_s(samples):
+    powers = np.square(samples[: len(samples) // 160 * 160]).reshape(-1, 160).mean(axis=1)
+    return np.argmax(powers > powers.max() / 1000) * 160 / RATE
 
 
 def warm_up(room, args):
@@ -153,14 +159,15 @@ def talk_over(system, args):
                 sound = room.first_sound(room.say(question[0]) + question[2])
                 time.sleep(0.6 + index % 4 * 0.4)
                 room.api.reply = "Fine."
-                start = room.say(interruption[0]) + interruption[1]
+                began = room.say(interruption[0])
+                start = began + onset_s(interruption[0])
                 gaps = pairwise([start, *room.card.speaker.sound_times(start), float("inf")])
                 last = next(before for before, after in gaps if after - before > 0.4)
                 if sound is None or last == start:
                     missed += 1
                 else:
                     times.append(last + 0.01 - start)
-                room.first_sound(start + interruption[2] - interruption[1], 4)
+                room.first_sound(began + interruption[2], 4)
                 room.settle(1.2)
         yield f"{label}: {spread(times)}; not speaking at the time in {missed}"
         if args.each:
@@ -244,6 +251,7 @@ def main():
     parser.add_argument("--measures", nargs="+", choices=[*MEASURES, "all"], default=["delay"])
     parser.add_argument("--count", type=int, default=6, help="turns for each measure")
     parser.add_argument("--iris-flags", default="", metavar="FLAGS", help="as in --iris-flags='--rate 200'")
+    parser.add_argument("--everything", action="store_true", help="see turns_everything.py; not for launch")
     parser.add_argument("--each", action="store_true", help="also print each turn's result")
     args = parser.parse_args()
     systems = args.systems or ["iris", *(["pipecat"] if args.pipecat else [])]

@@ -9,12 +9,14 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 import psutil
 
 from iris_voice.hearing.whisper.weights import prepared
 from iris_voice.speech.voices import DEFAULT_VOICE, find_voice
+from scripts.turns_everything import AsideApi, Everything
 from tests.support.api import StandInApi
 from tests.support.claude import claude_env
 from tests.support.soundcard import RATE, SoundCard, wait_until
@@ -23,7 +25,7 @@ from tests.support.soundcard import RATE, SoundCard, wait_until
 def command_for(system, args, flags):
     if system == "iris":
         iris = str(Path(sys.executable).with_name("iris"))
-        fixed = ["--json", "--verbose", "--tts", "piper", "--voice", DEFAULT_VOICE, "--sleep-after", "3600"]
+        fixed = ["--verbose", "--tts", "piper", "--voice", DEFAULT_VOICE, "--sleep-after", "3600"]
         return [iris, *fixed, *flags, *shlex.split(args.iris_flags)]
     peer = str(Path(__file__).with_name("turns_pipecat.py"))
     return [str(args.pipecat), peer, str(prepared("base.en")), str(find_voice(None, "en")[0])]
@@ -34,7 +36,8 @@ class Room:
         self.card, self.api, self.process, self.log = card, api, process, log
         self.launched = time.monotonic()
         self.events = []
-        threading.Thread(target=self._read, daemon=True).start()
+        if process.stdout:
+            threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self):
         for line in self.process.stdout:
@@ -88,21 +91,30 @@ def room_with(system, args, *flags, echo_db=None):
     """Start the assistant afresh, and yield once it is listening."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        card, api = stack.enter_context(SoundCard()), stack.enter_context(StandInApi())
+        everything = args.everything and system == "iris"
+        card = stack.enter_context(SoundCard())
+        api = stack.enter_context(AsideApi() if everything else StandInApi())
         card.echo(echo_db)
         log = folder / "stderr.txt"
+        if everything:
+            rest = Everything(stack, folder, api)
+            flags, env = [*flags, *rest.flags], rest.env
+            streams = dict.fromkeys(("stdin", "stdout", "stderr"), rest.terminal)
+            log = Path(env["IRIS_HOME"], "iris.log")
+        else:
+            flags, env = [*flags, "--json"], claude_env(folder, api.url)
+            streams = {"stdin": PIPE, "stdout": PIPE, "stderr": stack.enter_context(log.open("w"))}
         process = subprocess.Popen(
-            command_for(system, args, flags),
-            env=claude_env(folder, api.url) | card.env,
-            cwd=folder,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=stack.enter_context(log.open("w")),
+            command_for(system, args, flags), env=env | card.env, cwd=folder, **streams
         )
         stack.callback(_stop, process)
         room = Room(card, api, process, log)
-        wait_until(lambda: room.check_alive() or room.named("modes"), 120, f"{system} to listen")
+        wait_until(
+            lambda: room.check_alive() or everything or room.named("modes"), 120, f"{system} to listen"
+        )
         card.wait_for_listener()
+        if everything:
+            stack.enter_context(rest.beside(_stop))
         yield room
 
 

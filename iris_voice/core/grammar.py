@@ -80,7 +80,8 @@ _UNFINISHED = [
     # Words that lead on to another
     rf"\b(?:{_PREPOSITION}|{_PARTICLE}|{_AUXILIARY}|{_WH}|{_SUBJECT}|{_MODIFIER}|{_TRANSITIVE})$",
     r"\w'(?:s|m|d|ll|re|ve)$|\b(?:and|but|so) then$|\b(?:you please|you know|i mean|let me (?:see|think))$",
-    r"^(?:well|please|then|hey|now|first|oh|wait)$|\bhow (?:much|many|long|far|old|often)$",
+    r"^(?:ok|okay|right|all ?right|well|please|then|hey|now|first|oh|wait)$",
+    r"\bhow (?:much|many|long|far|old|often)$",
     # "To", "for", "the" and "but", as Whisper writes them when nothing follows
     rf"\b{_PREPOSITION} (?:there|thee)$|\bbutt$",
     r"\b(?:me|want|need|going|like|how|enough|timer|alarm|note|message|looking) (?:too|two|2|four|4)$",
@@ -101,7 +102,7 @@ _UNFINISHED = [
 _OPEN = [
     # An indefinite object is often described further: "a coffee … with milk", "a story … about dragons".
     rf"^(?!(?:{_WH}|{_BE}|do|does|did) |.* (?!like ){_PREPOSITION} ).*\ban?(?: \S+)+$",
-    r"^(?:(?:ok|okay|right|all ?right|yes|yeah|no|sorry|hello|hi) ?)+$",
+    r"^(?:(?:yes|yeah|no|sorry|hello|hi) ?)+$",
 ]
 
 _RULES = [

@@ -38,6 +38,8 @@ class Mishearing(Enum):
     """The name and the request with no pause between: "I reset a timer"."""
     PUNCTUATION = auto()
     """The name itself, without the mark that sets it apart: "who has the notes iris"."""
+    LAST_COMMAND = auto()
+    """The same, before a change of mode that ends the utterance: "buy pears iris stop dictation"."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def _guesses(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
         yield name + text[found[-1].end() :], Mishearing.LONE_NAME
     if len(found) < 2:
         return
-    yield from ((guess, Mishearing.PUNCTUATION) for guess in _repunctuated(text, name))
+    yield from _repunctuated(text, name)
     first, second, rest = _fold(found[0][0]), _fold(found[1][0]), text[found[1].end() :]
     if _distance(second, name) == 0 and len(first) <= len("hey"):
         yield f"Hey {text[found[1].start() :]}", Mishearing.GREETING
@@ -113,19 +115,20 @@ def _guesses(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
             yield from ((f"{name} {verb}{rest}", kind) for verb in _requests_like(second[cut:]))
 
 
-def _repunctuated(text: str, name: str) -> Iterator[str]:
+def _repunctuated(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
     """A question that closes with the name, or a request that opens with it in the middle of a sentence."""
     words = _words(text)
     for at, (before, word) in enumerate(pairwise(words), 1):
-        if _distance(word.folded, name) or before.folded in lexicon.INTRODUCING:
+        distance = _distance(word.folded, name)
+        if distance > _MAX_RUN_ON or before.folded in lexicon.INTRODUCING:
             continue
         head, tail = text[: before.end], text[word.end :]
-        if word is words[-1] and _asks(words[:at]):
-            yield f"{head}, {name}?"
-        elif isinstance(parse_command(tail), Switch) or (
-            before.pause and word.pause and _asks(words[at + 1 :])
-        ):
-            yield f"{head}. {name}{tail}"
+        if isinstance(parse_command(tail), Switch):
+            yield f"{head}. {name}{tail}", Mishearing.LAST_COMMAND
+        elif not distance and word is words[-1] and _asks(words[:at]):
+            yield f"{head}, {name}?", Mishearing.PUNCTUATION
+        elif not distance and before.pause and word.pause and _asks(words[at + 1 :]):
+            yield f"{head}. {name}{tail}", Mishearing.PUNCTUATION
 
 
 def _asks(words: list[_Word]) -> bool:

@@ -25,6 +25,7 @@ _MARGINS = {
     Mishearing.GREETING: _Margins(-8, -4.5),
     Mishearing.RUN_ON: _Margins(-11, -4),
     Mishearing.PUNCTUATION: _Margins(-6, -3),
+    Mishearing.LAST_COMMAND: _Margins(-10, -8),
 }
 _MIN_LONE_SCORE = -6.0
 _MAX_LONE_S = 1.5

@@ -17,6 +17,7 @@ from iris_voice.hearing.ending.prosody import voice_up
         "Remind me to.",
         "What is the weather in?",
         "Um.",
+        "Okay.",
         "I need to buy.",
         "Where is the nearest?",
         "Set a timer for 20.",
@@ -57,7 +58,7 @@ def test_whispers_doubt_about_the_last_word_buys_seconds():
 
 def test_a_sentence_that_may_grow_and_a_voice_still_up_each_wait_a_little():
     assert patience_s(Transcript("I want a coffee.")) == OPEN_S
-    assert patience_s(Transcript("Okay.")) == OPEN_S
+    assert patience_s(Transcript("Yeah.")) == OPEN_S
     assert FINISHED_S < patience_s(Transcript("I take it with milk.", voice_up=True)) <= OPEN_S
 
 

@@ -149,7 +149,7 @@ class Mac:
     def create(self, template=None):
         if template:
             shutil.copyfile(template, self.path)
-        self.db = sqlite3.connect(self.path, isolation_level=None, timeout=30)
+        self.db = sqlite3.connect(self.path, isolation_level=None, timeout=30, check_same_thread=False)
         self.db.executescript(
             f"PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; {'' if template else SCHEMA}"
         )

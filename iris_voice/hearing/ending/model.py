@@ -17,6 +17,7 @@ REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FILES = GRAPH, EMBEDDINGS, TOKENIZER = "model.onnx", "embeddings.npy", "tokenizer.json"
 MAX_TOKENS = 48
 
+_THREADS = 2
 _OPENING = "<|im_start|>user\n"
 _STOPS = (".", "?", "!", "<|im_end|>")
 _WHISPERS_STOP = re.compile(r"[^\w%]+$")
@@ -37,7 +38,8 @@ class EndingModel:
         if not is_ready():
             prepare_in_child(TITLE, "iris_voice.hearing.ending.prepare")
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = _THREADS
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
         self._embeddings = folder() / EMBEDDINGS

@@ -74,9 +74,10 @@ class Outbox:
     async def confirm(self, send: Send, within_s: float, clock: Clock) -> bool:
         """Whether the text shows up in its chat. osascript can report success for one that Messages drops."""
         deadline = clock.monotonic() + within_s
+        since = min(send.at, clock.now()) - _DATE_SLACK_S  # A recording's clock runs ahead of the wall's.
         while True:
             try:
-                sent = await asyncio.to_thread(self._chatdb.sent_since, send.at - _DATE_SLACK_S)
+                sent = await asyncio.to_thread(self._chatdb.sent_since, since)
             except Unreadable:
                 sent = []
             sent = [each for each in sent if each.row_id > send.after_row]
