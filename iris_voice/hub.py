@@ -22,6 +22,5 @@ def fetch(repository: str, name: str) -> Path:
         get_hf_file_metadata(hf_hub_url(repository, name))
         return Path(hf_hub_download(repository, name))
     except Exception as error:  # The hub's errors share no base class with those of its HTTP library.
-        raise IrisError(
-            f"The download from {repository} failed. Check the connection, and the name if you chose it."
-        ) from error
+        advice = getattr(error, "strerror", None) or "Check the connection, and the name if you chose it"
+        raise IrisError(f"The download from {repository} failed. {advice}.") from error

@@ -19,56 +19,66 @@ RATE = 16_000
 PAUSES_S = (0.3, 0.9, 1.7, 0.5, 1.3, 0.7, 1.1)
 SPEAKERS = (*VOICES, "espeak:en-us", "espeak:en-gb+f3")
 SENTENCES = """\
-Set a timer for | eighteen minutes.
-Can you play that album by | Fleetwood Mac?
-Remind me to call the | plumber before lunch.
-Add some, um, | coriander to the shopping list.
-What time does the train to | Edinburgh leave tomorrow?
-Tell Marcus that I'll be | about half an hour late.
-When the washing machine finishes, | send an alert to my phone.
-How many grams are in a | cup of brown sugar?
-I need to order | more filters for the coffee machine.
-Move my three o'clock meeting to | Thursday morning.
-Is there a decent | Vietnamese place near the office?
-Turn off the lights in the, uh, | upstairs hallway.
-How do you spell | Mediterranean?
-My dentist appointment | needs to go on the calendar for Friday.
-Put milk, eggs and | a bag of spinach in my basket.
-Do you know if | the pharmacy is open on Sundays?
-Wake me up at | quarter past six.
-What can I use instead of | buttermilk in pancakes?
-Could you find | a cheap flight to Lisbon in October?
-Send a message to, um, | Priya saying the slides are ready.
-If it rains tomorrow, | remind me to bring the cushions in.
-Where did I leave my | spare set of car keys?
-The guest room is | too cold, so turn the heating up.
-Book a table for two at that new | seafood restaurant by the harbour.
-Who was the actor who | played the captain in Jaws?
-I'd like to hear | something quiet with a bit of piano.
-How long should I | roast a whole cauliflower?
-Convert two hundred dollars into | Norwegian kroner.
-I was wondering whether, uh, | my parcel has been shipped yet.
-Let the team know I can't come because | my son has a fever.
-Show me a recipe for | chicken cacciatore.
-Has anyone | rung the doorbell since I left?
-Lower the thermostat by | three degrees tonight.
-Before I leave for the airport, | check the traffic on the motorway.
-What's the name of the | song that was just playing?
-Please cancel | my subscription to the gardening magazine.
-Get me directions to, um, | the clinic on Waverly Road.
-Make a note that the invoice number is | four seven two nine.
-Which is quicker, the bus or | the tram?
-Read me the latest | email from my manager.
-Don't let me forget to | water the tomatoes this evening.
-Is it safe to take ibuprofen with | amoxicillin?
-Ask Grandma if she | wants to come over for dinner on Saturday.
-We're almost out of | dishwasher tablets, so order another box.
-Start my, uh, | workout playlist in the garage.
-How far is the hotel from the | conference centre?
-Next Wednesday I have to | drop the car off for its service.
-Schedule a call with Doctor | Okafor for Monday afternoon.
-Will it be | warm enough to eat outside this weekend?
-Give me an | easy dessert I can make without an oven.
+Turn off the | lamp next to the sofa.
+What's the weather going to be like in | Edinburgh this weekend?
+Add eggs, butter and | a bag of flour to my shopping list.
+Remind me to | call the dentist tomorrow morning.
+Could you play some, um | old soul music in the kitchen?
+I was wondering whether | the pharmacy is open on Sundays.
+How many tablespoons are there in a | quarter of a cup?
+Send a message to Priya saying | I'll be ten minutes late.
+My sister | is coming on Friday, so put that in the calendar.
+Make the bedroom a little | warmer, please.
+Who directed that film about | the shark and the beach town?
+If it starts raining, | close the skylight.
+Wake me up at, uh | quarter past six.
+I need a really good | recipe for leftover rice.
+Can you tell me | how far away the moon is?
+Please cancel my | three o'clock appointment.
+It's freezing in here because | somebody left the back door open.
+Which is bigger, Portugal or | Hungary?
+Put | the hallway lights on half brightness.
+How do you say | good evening in Japanese?
+The dishwasher keeps | beeping and I don't know why.
+Is there an | earlier train to Manchester?
+Move the meeting from Tuesday to | Thursday afternoon.
+I'd like to hear the latest | episode of my gardening podcast.
+When the washing machine finishes, could you | let me know?
+What does | ubiquitous mean?
+Order another box of | those unscented laundry tablets.
+Tell the kids that | dinner is on the table.
+Um, how long should I | boil an egg for a runny yolk?
+I liked that song, but | it was a bit too loud.
+Show me the camera by the, er | side gate.
+Did anyone | ring the doorbell while I was out?
+Convert seventy-five dollars into | Swiss francs.
+Where's the nearest | place that repairs bicycles?
+Don't let me forget that the plumber is | arriving between eight and ten.
+Lock all the doors and then | switch on the alarm.
+We're thinking of | driving to the coast on Saturday.
+What's fifteen percent of | two hundred and forty?
+Give me three | ideas for a rainy afternoon with a toddler.
+Is it safe for dogs to eat, um | raw carrots?
+The thing I wanted to ask you was | when the clocks go back.
+Start the vacuum in every room except | the nursery.
+Why do cats always | knock things off tables?
+Call Daniel's | office number.
+Before I leave for work, | read me the headlines.
+Keep the fan running until | about midnight.
+I can't find | my phone anywhere.
+Who won the match between Arsenal and | Newcastle last night?
+Actually, I think I'd rather | listen to the radio.
+Has the parcel from | the bookshop been delivered yet?
+Change the colour of the desk light to, like | a soft orange.
+That was the most | ridiculous joke I've ever heard.
+Find a restaurant that serves | vegetarian food and stays open late.
+How much | electricity did we use last month?
+Make a note that the spare key is under | the blue flowerpot.
+Good morning, do I have any | meetings before lunch?
+Would it be quicker to walk than to | take the bus?
+The tomatoes in the greenhouse | need watering every other day.
+Hey, what was the name of the woman who | discovered radium?
+Skip ahead by, hmm | thirty seconds or so.
 """.splitlines()
 
 

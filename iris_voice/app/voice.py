@@ -37,11 +37,18 @@ class Voice:
     assistant: Assistant
     recognizer: Recognizer
     synthesizer: Synthesizer | None = None
+    problem: str = ""
+    """What she is doing without. It is told once there is a screen to show it."""
     careful: asyncio.Task[Recognizer | None] | None = None
     _pages_heard_at: dict[str, float] = field(default_factory=dict)
 
     def ear(self) -> Ear:
         return Ear(ears.load_detector(), self.recognizer, self._careful)
+
+    def announce_problem(self) -> None:
+        if self.problem:
+            self.assistant.events.publish(Notice(self.problem))
+            self.problem = ""
 
     async def serve_room(self, listening: Callable[[], None]) -> None:
         """Call `listening` once the microphone is open, or would be if she were not muted."""
@@ -100,35 +107,42 @@ class Voice:
             return None
 
 
+class _Loading(asyncio.Lock):
+    """Two pages may ask for the models at once."""
+
+
 async def load_voice(assistant: Assistant, *, speaks: bool = True, converses: bool = True) -> Voice:
-    if Voice not in assistant.services:
-        settings = assistant.settings
-        recognizer = asyncio.create_task(_load(lambda: ears.load_recognizer(settings)))
-        detector = asyncio.create_task(_load(ears.load_detector))
-        synthesizer = asyncio.create_task(_load(lambda: sound.load_synthesizer(settings) if speaks else None))
-        ending = asyncio.create_task(_load_ending_model(assistant, wanted=converses))
-        # One that fails ends the run, so the others must be over first.
-        await asyncio.gather(recognizer, detector, synthesizer, ending, return_exceptions=True)
-        detector.result()
-        judging = JudgingRecognizer(recognizer.result(), ending.result())
-        assistant.services.provide(Voice, Voice(assistant, judging, synthesizer.result()))
-    return assistant.services.get(Voice)
+    services = assistant.services
+    if _Loading not in services:
+        services.provide(_Loading, _Loading())
+    async with services.get(_Loading):
+        if Voice not in services:
+            services.provide(Voice, await _load_models(assistant, speaks=speaks, converses=converses))
+    return services.get(Voice)
 
 
-async def _load_ending_model(assistant: Assistant, *, wanted: bool) -> EndingModel | None:
-    if not wanted or assistant.settings.language != "en":
-        return None
+async def _load_models(assistant: Assistant, *, speaks: bool, converses: bool) -> Voice:
+    settings = assistant.settings
+    recognizer = asyncio.create_task(_load(lambda: ears.load_recognizer(settings)))
+    detector = asyncio.create_task(_load(ears.load_detector))
+    synthesizer = asyncio.create_task(_load(lambda: sound.load_synthesizer(settings) if speaks else None))
+    judges = converses and settings.language == "en"
+    ending = asyncio.create_task(_load(lambda: EndingModel() if judges else None))
+    # One that fails ends the run, so the others must be over first.
+    await asyncio.gather(recognizer, detector, synthesizer, ending, return_exceptions=True)
+    detector.result()
     try:
-        return await _load(EndingModel)
+        model, problem = ending.result(), ""
     except IrisError as error:
-        assistant.events.publish(Notice(f"{error} Without it, I am likelier to cut in when you pause."))
-        return None
+        model, problem = None, f"{error} Without it, I am likelier to cut in when you pause."
+    return Voice(assistant, JudgingRecognizer(recognizer.result(), model), synthesizer.result(), problem)
 
 
 async def converse(assistant: Assistant, microphone: Microphone, player: Player, outlet: str) -> None:
     """Hold a spoken conversation through a page's microphone and player."""
     voice = await load_voice(assistant)
     voice.synthesizer = voice.synthesizer or await _load(lambda: sound.load_synthesizer(assistant.settings))
+    voice.announce_problem()
     await voice.serve_page(microphone, player, outlet)
 
 

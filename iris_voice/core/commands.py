@@ -6,6 +6,7 @@ from enum import Enum, auto
 from rapidfuzz.distance import DamerauLevenshtein
 
 from iris_voice.core.durations import parse_duration
+from iris_voice.core.hesitation import is_filler, trails_off
 from iris_voice.core.modes import Listening, SetAwake, SetListening, SetMessages, SetMuted, SetVisual, Switch
 from iris_voice.core.scanner import Call
 from iris_voice.core.text import words
@@ -40,7 +41,7 @@ def _off(subject: str) -> str:
 
 
 _DICTATION, _PASSIVE, _VISUAL = "dictation|dictating", "passive|passive listening", "visual|narrating|camera"
-_MESSAGES = "messages?|answering (?:my )?(?:messages|texts)"
+_MESSAGES = "messages|message(?= mode)|answering (?:my )?(?:messages|texts)"
 _RINGER = "(?:the |that |my )?(?:timer|alarm|reminder)"
 _PHRASES: list[tuple[str, Command]] = [
     (r"(?:(?:no|wait) )*stop(?: stop)*(?: it| that| talking| speaking| ringing)?", Simple.STOP),
@@ -70,12 +71,11 @@ _POLITE = re.compile(
 # Whisper often writes "set a timer" as "said a timer", "sit a timer" or "set a time".
 _SET = r"(?:(?:set|said|sit|start|make|create|put|give|i need)(?: me| up| on)? )"
 _TIMER = re.compile(
-    rf"(?:{_SET}?(?:an? |the |another )?timer(?: on)?|set a time) (?:for |of |to )?(.+)"
+    rf"(?:{_SET}?(?:an? |the |another )?timer(?: on)?|set a time) (?:for |of |(?<!the timer )to )?(.+)"
     rf"|{_SET}?(?:an? (?!hour|minute)|another )?(.+) timer"
 )
 _SIGNED = re.compile(r"(?<![\w.])[-−–.]\d")
 """`words` drops signs and bare points, which would turn "-5" and ".5" into 5."""
-_HESITATIONS = ("um", "umm", "uh", "er", "erm")
 _EDITS = {
     # Two words give Whisper little to go on, so their usual mishearings count too.
     r"(?:new|knew|nu|you|next) paragraphs?": Edit.NEW_PARAGRAPH,
@@ -86,6 +86,7 @@ _YES = re.compile(
     r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|of course|confirm|allow|go ahead|go for it|please do"
     r"|(?:do|send) (?:it|that))(?: please| thanks| thank you)?(?: |$))+"
 )
+_UNSURE = re.compile(r"(?i)\b(?:it|that)\W*\?|\buh\W*uh\b")
 _NO = re.compile(
     r"(?:(?:no|nope|nah|n|not now|deny|cancel|don't|do not)"
     r"(?: thanks| thank you| do it| send it| that)?(?: |$))+"
@@ -94,7 +95,7 @@ _NO = re.compile(
 
 def _plain(text: str) -> str:
     said = words(text.replace("O.K.", "okay ")) if len(text) <= _LONGEST_CHARS else []
-    return " ".join(_respelt(word) for word in said if word not in _HESITATIONS)
+    return " ".join(_respelt(word) for word in said if not is_filler(word))
 
 
 def _respelt(word: str) -> str:
@@ -127,9 +128,11 @@ def parse_edit(text: str) -> Edit | None:
 
 
 def parse_answer(text: str) -> bool | None:
-    """A plain yes or no. "Yes, but…" is neither."""
+    """A plain yes or no. "Yes, but…", "okay, um" and "send it?" are neither."""
     plain = _plain(text)
-    return True if _YES.fullmatch(plain) else False if _NO.fullmatch(plain) else None
+    if _YES.fullmatch(plain) and not (trails_off(text) or _UNSURE.search(text)):
+        return True
+    return False if _NO.fullmatch(plain) else None
 
 
 def acknowledgement(switch: Switch) -> str:

@@ -6,6 +6,8 @@ These are the plain cases. The end-of-turn model knows the rest.
 import re
 from enum import Enum, auto
 
+from iris_voice.core.hesitation import FILLER
+
 
 class Shape(Enum):
     CLOSED = auto()
@@ -23,7 +25,6 @@ def _any(words: str) -> str:
     return f"(?:{'|'.join(words.split())})"
 
 
-_FILLER = _any("u+m+ u+h+ uhm e+r+m* eh a+h+ h+m+ m+")
 _ARTICLE = _any("a an the my your our their its every")
 _CONJUNCTION = _any("and or but because if whether than although unless until plus minus versus nor")
 _PREPOSITION = _any(
@@ -74,7 +75,7 @@ _CLOSED = [
     r"\w (?:it|them|me|that|this) (?:off|up|down|out|over)$|^(?:lights?|volume|music) (?:on|off|up|down)$",
 ]
 
-_DANGLING = [rf"\b(?:{_FILLER}|{_ARTICLE}|{_CONJUNCTION})$"]
+_DANGLING = [rf"\b(?:{_ARTICLE}|{_CONJUNCTION})$"]
 
 _UNFINISHED = [
     # Words that lead on to another
@@ -111,7 +112,7 @@ _RULES = [
     (Shape.UNFINISHED, re.compile("|".join(_UNFINISHED))),
     (Shape.OPEN, re.compile("|".join(_OPEN))),
 ]
-_LEAD_IN = re.compile(rf"^(?:(?:{_FILLER}|ok|okay|so|well|and|hey|now|oh) )+")
+_LEAD_IN = re.compile(rf"^(?:(?:{FILLER}|ok|okay|so|well|and|hey|now|oh) )+")
 _LONGEST_WORDS = 40
 
 

@@ -5,11 +5,20 @@ from itertools import pairwise
 
 from iris_voice.core.wake_lexicon import TITLES
 
-_BREAK = re.compile(r"""\b(\w+)[.?!…]+["'”’)]*\s+(?=[^a-z\s])""")
+_STOP = re.compile(r"""(?:(?<![.?!…])[.?!…]++["'”’)]*+\s++|[。！？]++\s*+)(?=\S)""")
+_LAST_WORD = re.compile(r"[\w.]*$")
+_LONGEST_ABBREVIATION = 8
 
 
 def sentence_starts(text: str) -> list[int]:
-    return [0, *(found.end() for found in _BREAK.finditer(text) if found[1].lower() not in TITLES)]
+    """Whisper does not always give a sentence its capital."""
+    return [0, *(stop.end() for stop in _STOP.finditer(text) if _ends_sentence(text, stop))]
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    word = _LAST_WORD.findall(text[max(0, stop.start() - _LONGEST_ABBREVIATION) : stop.start()])[0]
+    may_run_on = "." in word or stop[0].startswith(("..", "…"))  # "7 a.m. tomorrow", "to my... sister"
+    return word.lower() not in TITLES and not (may_run_on and text[stop.end()].islower())
 
 
 def sentences(text: str) -> list[str]:

@@ -27,7 +27,11 @@ _CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
 _SCALES = {"k": "thousand", "K": "thousand", "M": "million", "B": "billion"}
 
 _PROSE = [
+    (r"(?<=\d)\*\*(?=\d)", " to the power of "),
     (r"(?<=\d)\s?\*\s?(?=\d)|×", " times "),
+    (r"<=(?![=>])|≤", " is at most "),
+    (r"(?<![=<])>=|≥", " is at least "),
+    (r"!==?|≠", " is not "),
     (r"(?<=\d)–(?=\d)", " to "),
     (r"(?<![~\w])[~≈]\s?(?=\d)", "about "),
     (r"\s?°\s?C\b", " degrees Celsius"),
@@ -89,7 +93,7 @@ def _rewrite(rules: list[tuple[str, str]], text: str) -> str:
 
 def _verbatim(match: re.Match[str]) -> str:
     code, formula = match.groups()
-    return re.sub(r"[\[\]<>|]", " ", code) if code else _rewrite(_MATHS, formula)
+    return re.sub(r"[\[\]|]|[<>](?!=)", " ", code) if code else _rewrite(_MATHS, formula)
 
 
 def _money(match: re.Match[str]) -> str:

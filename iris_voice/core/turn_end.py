@@ -1,16 +1,17 @@
 """How long a silence must last before a turn counts as finished.
 
 Whisper ends "Remind me to." with a full stop, so other signs have to say what is missing. Each adds to the
-log odds that the sentence is whole. The weights are rounded from a logistic fit to 840 model-labelled clips.
+log odds that the sentence is whole. The weights follow a logistic fit to 1,000 model-labelled clips.
 """
 
 import math
 from typing import NamedTuple
 
 from iris_voice.core.audio import Transcript
-from iris_voice.core.commands import Simple, parse_answer, parse_command
+from iris_voice.core.commands import parse_answer, parse_command
 from iris_voice.core.grammar import Shape, shape_of
-from iris_voice.core.scanner import Call
+from iris_voice.core.hesitation import trails_off
+from iris_voice.core.modes import Switch
 from iris_voice.core.sentences import sentence_starts
 from iris_voice.core.text import words
 
@@ -23,14 +24,15 @@ UNFINISHED_S = 2.0
 _FOREIGN_S = 0.7
 _FOREIGN_VOICE_UP_S = 1.0
 
-_SHAPE_ODDS = {Shape.CLOSED: 1.5, Shape.UNFINISHED: -2.5}
+_SHAPE_ODDS = {Shape.CLOSED: 1.5, Shape.UNFINISHED: -3.0}
 _NO_STOP_ODDS = -0.5
 _VOICE_UP_ODDS = -1.0
-_DOUBT_WEIGHT = 0.7
+_DOUBT_WEIGHT = 0.9
 _USUAL_DOUBT, _LEAST_DOUBT = 0.02, 0.002
-_USUAL_ODDS = 2.8
+_USUAL_ODDS = 3.4
 """For a sentence that the end-of-turn model has not judged."""
-_SURE_ODDS, _UNSURE_ODDS = 2.0, 1.0
+_SURE_ODDS, _UNSURE_ODDS = 2.5, 1.8
+"""Well above even, since cutting in is worse than waiting."""
 
 
 class _Kind(NamedTuple):
@@ -46,11 +48,10 @@ _STATEMENT, _QUESTION = _Kind(0.01, 4), _Kind(0.035, 3)
 def patience_s(transcript: Transcript, *, english: bool = True, asked: bool = False) -> float:
     """Judge an utterance from which the name has been taken. `asked`: a yes or a no is awaited."""
     text = transcript.text.strip()
-    command = parse_command(text)
-    answer = parse_answer(text) if asked else None
-    if answer is False or (command and not isinstance(command, Call) and command is not Simple.STOP):
+    command, answer = parse_command(text, ringing=True), parse_answer(text) if asked else None
+    if answer is False or (isinstance(command, Switch) and not trails_off(text)):
         return FINISHED_S
-    if text.endswith(("...", "…", ",", "-", "—", ":")):
+    if trails_off(text) or text.endswith((",", "-", "—", ":")):
         return UNFINISHED_S
     if answer:
         return CONSENT_S

@@ -11,11 +11,11 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from iris_voice.core import wake_lexicon as lexicon
 from iris_voice.core.commands import parse_command
-from iris_voice.core.modes import Switch
+from iris_voice.core.modes import Listening, SetListening
+from iris_voice.core.sentences import sentence_starts
 
 _WORD = re.compile(r"[^\W_]+(?:['’.][^\W_]+)*")
 _PAUSE = re.compile(r"[,.!?:;…—–，。！？、]|\s-|-\s")
-_SENTENCE_END = re.compile(r"[.!?…。！？]")
 _LEFTOVER = re.compile(r"^(?:[\s,!?:;…—–，。！？、]|[.-](?!\d))+")
 _JOINERS = " ,;:—–-，、"
 _MAX_OPENERS = 4
@@ -39,7 +39,7 @@ class Mishearing(Enum):
     PUNCTUATION = auto()
     """The name itself, without the mark that sets it apart: "who has the notes iris"."""
     LAST_COMMAND = auto()
-    """The same, before a change of mode that ends the utterance: "buy pears iris stop dictation"."""
+    """The same, before the words that end a mode: "buy pears iris stop dictation"."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _repunctuated(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
         if distance > _MAX_RUN_ON or before.folded in lexicon.INTRODUCING:
             continue
         head, tail = text[: before.end], text[word.end :]
-        if isinstance(parse_command(tail), Switch):
+        if parse_command(tail) == SetListening(Listening.CONVERSE):
             yield f"{head}. {name}{tail}", Mishearing.LAST_COMMAND
         elif not distance and word is words[-1] and _asks(words[:at]):
             yield f"{head}, {name}?", Mishearing.PUNCTUATION
@@ -205,10 +205,10 @@ def _closes_call(before: list[_Word], onward: list[_Word]) -> bool:
 
 def _words(text: str) -> list[_Word]:
     found = list(_WORD.finditer(text))
-    words = []
+    starts, words = set(sentence_starts(text)), []
     for word, following in zip_longest(found, found[1:]):
         gap, folded = text[word.end() : following.start() if following else None], _fold(word[0])
-        ends = not following or (bool(_SENTENCE_END.search(gap)) and folded not in lexicon.TITLES)
+        ends = not following or not starts.isdisjoint(range(word.end(), following.start() + 1))
         words.append(
             _Word(
                 folded,

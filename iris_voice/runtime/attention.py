@@ -9,6 +9,7 @@ from iris_voice.core.commands import parse_command
 from iris_voice.core.events import Cued, Event, Heard, ModesChanged, Notice
 from iris_voice.core.modes import Effect, Happened, Listening, ModeEvent, Modes, Said, SetListening, step
 from iris_voice.core.requests import Quoted
+from iris_voice.core.sentences import sentences
 from iris_voice.runtime.bus import Bus
 from iris_voice.runtime.clock import Clock
 from iris_voice.runtime.dictation import Dictation
@@ -65,7 +66,12 @@ class Attention:
             if whole and self._overheard.dropped:
                 self._events.publish(Notice("The passive buffer is full, so its beginning has been dropped."))
         kept = Effect.WRITE in effects or Effect.BUFFER in effects
-        if kept and parse_command(transcript.text) == SetListening(Listening.CONVERSE):
+        goes_on = self.modes.listening is not Listening.CONVERSE
+        if (
+            kept
+            and goes_on
+            and parse_command(sentences(transcript.text)[-1]) == SetListening(Listening.CONVERSE)
+        ):
             # Otherwise somebody walks on, or talks on, in the belief that she has stopped.
             self._events.publish(Notice("I'm still listening. To end this, say my name first.", spoken=True))
         return Effect.RESPOND in effects

@@ -40,7 +40,7 @@ class Dictation:
 
     async def add(self, text: str) -> None:
         """An edit counts when it is a sentence of its own, even in the same breath as others."""
-        for edit, group in groupby(sentences(text), parse_edit):
+        for edit, group in groupby([text] if parse_edit(text) else sentences(text), parse_edit):
             run = list(group)
             self._unwritten += [edit] * len(run) if edit else [" ".join("".join(run).split())]
         await self.flush()

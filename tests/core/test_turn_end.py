@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iris_voice.core.audio import Transcript
+from iris_voice.core.commands import parse_answer, parse_command
 from iris_voice.core.overlap import is_backchannel, is_echo
 from iris_voice.core.sentences import sentences
 from iris_voice.core.turn_end import CONSENT_S, FINISHED_S, OPEN_S, UNFINISHED_S, patience_s
@@ -17,6 +18,8 @@ from iris_voice.hearing.ending.prosody import voice_up
         "Remind me to.",
         "What is the weather in?",
         "Um.",
+        "Set a timer for 2 minutes, um",
+        "Repeat...",
         "Okay.",
         "I need to buy.",
         "Where is the nearest?",
@@ -39,6 +42,7 @@ def test_an_unfinished_sentence_buys_seconds(text):
         "Turn the lights on.",
         "What's the weather like?",
         "How are you?",
+        "What is on at 3 p.m.?",
         "Can you tell me how far the moon is?",
         "What can you do?",
         "I think so.",
@@ -104,3 +108,28 @@ def test_listeners_noises_and_echo():
     assert not any(map(is_backchannel, ["No.", "Yeah, but why?", "Wait."]))
     assert is_echo("name is Iris", "Hello, my name is Iris.")
     assert not is_echo("Iris, what about Paris?", "Hello, my name is Iris.")
+
+
+@pytest.mark.parametrize(
+    "first", ["Sales rose 5%.", 'He said "fine".', "Pears (ripe).", "At 7 a.m.", "买苹果。"]
+)
+@pytest.mark.parametrize("space", [" ", "  "])
+def test_a_sentence_ends_wherever_a_call_by_name_can_begin(first, space):
+    assert sentences(f"{first}{space}Iris, stop.") == [first + space, "Iris, stop."]
+
+
+@pytest.mark.parametrize(
+    "text", ["Ask Dr. Ito.", "At 7 a.m. tomorrow.", "To my... sister.", "It is 2.5 long."]
+)
+def test_not_every_full_stop_ends_one(text):
+    assert sentences(text) == [text]
+
+
+@pytest.mark.parametrize("text", ["Okay, um...", "Yes, uh", "Uh-uh, okay", "Please do...", "Send it?"])
+def test_hesitation_is_not_consent(text):
+    assert parse_answer(text) is None
+
+
+@pytest.mark.parametrize("text", ["Finish the message", "Set the timer to 5 minutes"])
+def test_a_request_that_resembles_a_command_is_left_to_claude(text):
+    assert parse_command(text) is None

@@ -19,7 +19,7 @@ def model():
     [
         ("We should get a bigger", "table for the kitchen."),
         ("What's the difference between a frog", "and a toad?"),
-        ("Can you explain how vaccines", "train the immune system?"),
+        ("Can you explain how vaccines", "work?"),
         ("Everyone at the office", "is working from home."),
     ],
 )
@@ -42,6 +42,7 @@ async def test_she_still_hears_when_it_is_damaged(tmp_path, monkeypatch):
     monkeypatch.setattr(ending, "folder", lambda: tmp_path)
     async with running(tmp_path) as rig:
         voice = await load_voice(rig.assistant, speaks=False)
+        voice.announce_problem()
         assert f"Delete {tmp_path}" in rig.seen(Notice)[0].text
     assert (
         voice.recognizer.recognize(script(0.3, "Good morning.", 0.1)).text.lower().startswith("good morning")

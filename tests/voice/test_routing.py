@@ -185,3 +185,22 @@ async def test_she_says_that_she_has_not_stopped(tmp_path):
         await here.hear("Stop dictation.")
         await here.finished()
         assert here.dictated == "Stop dictation.\n" and here.synthesized[0] == "I'm still listening."
+
+
+async def test_an_edit_survives_whispers_stops_and_her_name(tmp_path):
+    async with room(tmp_path, modes=DICTATE) as here:
+        await here.hear("One.", 1.5, "Scratch that.", 1.5, "Undo. Scratch that.", 1.5)
+        await here.hear("Two.", 1.5, "Iris, scratch that. Three.", 1.5)
+        await here.finished()
+        assert here.dictated == "One.\nThree.\n" and not here.rig.prompts
+
+
+async def test_stop_the_timer_silences_one_while_she_sleeps(tmp_path):
+    async with room(tmp_path) as here:
+        await here.hear("Set a timer for 2 seconds.", 1)
+        await here.finished()
+        here.assistant.switch(SetAwake(False))
+        await here.hear(3)
+        await until(lambda: here.assistant.timers.state.ringing)
+        await here.hear(4, "Stop the timer.", 2.5)
+        await until(lambda: not here.assistant.timers.state.ringing)

@@ -101,7 +101,10 @@ class Keeper:
             while not self._stopping:
                 self._wake.clear()
                 current = layout(named)
-                self._tend(listener, moved=current != known)
+                try:
+                    self._tend(listener, moved=current != known)
+                except Exception:  # Without this thread she would be deaf and dumb for good.
+                    log.exception("Tending the sound devices failed")
                 known = current
                 self._wake.wait(_WATCH_S)
         finally:

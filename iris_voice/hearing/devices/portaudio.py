@@ -133,7 +133,7 @@ class Stream:
     @property
     def dead(self) -> bool:
         """After a laptop sleeps, a stream can stay open and deliver nothing."""
-        return not self._stream.active or time.monotonic() > self._deadline
+        return time.monotonic() > self._deadline or not self._stream.active
 
     def close(self) -> None:
         self._stream.abort()

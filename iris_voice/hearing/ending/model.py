@@ -1,6 +1,8 @@
 """Asks SmolLM2 how likely a person's message is to stop where these words do."""
 
 import re
+import weakref
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,11 +44,15 @@ class EndingModel:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 3
-        self._embeddings = folder() / EMBEDDINGS
         try:
             self._session = onnxruntime.InferenceSession(
                 str(folder() / GRAPH), options, providers=["CPUExecutionProvider"]
             )
+            table = np.load(folder() / EMBEDDINGS, mmap_mode="r")
+            # Held open, since the cache may be emptied while she runs.
+            file = (folder() / EMBEDDINGS).open("rb")
+            weakref.finalize(self, file.close)
+            self._embeddings = partial(np.memmap, file, table.dtype, "r", table.offset, table.shape)
             self._tokenizer = Tokenizer.from_file(str(folder() / TOKENIZER))
             self._opening = self._tokenizer.encode(_OPENING).ids
             self._stops = [self._tokenizer.token_to_id(stop) for stop in _STOPS]
@@ -60,7 +66,7 @@ class EndingModel:
         said = _WHISPERS_STOP.sub("", text[:1].upper() + text[1:])
         tokens = self._opening + self._tokenizer.encode(said).ids[len(self._opening) - MAX_TOKENS :]
         # Mapped afresh each time, since the table is 57 MB and a sentence needs a few rows.
-        embedded = np.load(self._embeddings, mmap_mode="r")[tokens].astype(np.float32)
+        embedded = self._embeddings()[tokens].astype(np.float32)
         count = np.array(len(tokens), np.int32)
         inputs = {"embedded": embedded[np.newaxis], "count": count, "last": count[np.newaxis] - 1}
         (following,) = self._session.run(None, inputs)

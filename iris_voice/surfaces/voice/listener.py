@@ -19,8 +19,8 @@ from iris_voice.surfaces.voice.utterance import Utterance
 _PRE_ROLL_FRAMES = 14
 _EARLY_GUESS_S = 0.03
 _GUESS_S = 0.19
-_ASK_AHEAD_S = 0.2
-"""How long before a turn would end Claude is asked. Sooner would mostly buy requests that are withdrawn."""
+_LEAST_AHEAD_S, _MOST_AHEAD_S = 0.2, 0.8
+"""Claude is asked as long before a turn would end as its last reply took. Sooner would waste requests."""
 _SEAL_AFTER_S = 10.0
 _CHECK_NOISE_S = 4.0
 _LONGEST_TURN_S = 120.0
@@ -139,7 +139,8 @@ class Listener:
         patience_s = self.router.consider(utterance, transcript)
         if utterance.duration_s >= (_LONGEST_TURN_S if conversing else _LONGEST_LINE_S):
             patience_s = min(patience_s, _GUESS_S)
-        likely_over = patience_s < UNFINISHED_S and utterance.silence_s >= patience_s - _ASK_AHEAD_S
+        ahead_s = min(max(self._speaker.reply_delay_s, _LEAST_AHEAD_S), _MOST_AHEAD_S)
+        likely_over = patience_s < UNFINISHED_S and utterance.silence_s >= patience_s - ahead_s
         if likely_over and utterance.turn is None:
             self.router.ask_early(utterance, transcript)
         # Until Claude has something to say, waiting costs nothing and the speaker may yet go on.

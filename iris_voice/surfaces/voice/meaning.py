@@ -8,7 +8,7 @@ from iris_voice.core.events import ConfirmationAsked
 from iris_voice.core.modes import Modes
 from iris_voice.core.overlap import is_backchannel, is_echo
 from iris_voice.core.requests import ROOM, Request
-from iris_voice.core.sentences import sentence_starts
+from iris_voice.core.sentences import sentence_starts, sentences
 from iris_voice.core.wake import addressed, without_name
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.surfaces.voice.speaker import Speaker
@@ -60,8 +60,13 @@ class Interpreter:
 
     def stops(self, transcript: Transcript) -> bool:
         """A bare "stop" works in any mode while there is something to stop."""
-        noisy = self._speaker.has_begun or bool(self._assistant.timers.state.ringing)
-        return noisy and not transcript.addressed and parse_command(transcript.text) is Simple.STOP
+        ringing = bool(self._assistant.timers.state.ringing)
+        noisy = self._speaker.has_begun or ringing
+        return (
+            noisy
+            and not transcript.addressed
+            and parse_command(transcript.text, ringing=ringing) is Simple.STOP
+        )
 
     def request(self, text: str) -> Request:
         return Request(text, ROOM, self._assistant.main, "voice", self._outlet)
@@ -92,7 +97,7 @@ class Interpreter:
         start = _request_start(transcript.text, name) if splits else 0
         dictated, text = transcript.text[:start].strip(), transcript.text[start:]
         bare = without_name(text, name)
-        if edits and parse_edit(bare):
+        if edits and (parse_edit(bare) or parse_edit(sentences(bare)[0])):
             return Meaning(Transcript(bare), bare, dictated)
         if not self._assistant.accepts(bare):
             return Meaning(replace(transcript, addressed=False), transcript.text)

@@ -29,16 +29,12 @@ class Script:
             case ReplyDelta(_, text):
                 return self._splitter.feed(text)
             case ConfirmationAsked(question=question):
-                return [*self._rest(), *clauses_of(question)]
+                return [*self._splitter.flush(), *clauses_of(question)]
             case ToolStarted(summary=summary, allowed=False):
-                return [*self._rest(), *clauses_of(f"I won't {summary}.")]
+                return [*self._splitter.flush(), *clauses_of(f"I won't {summary}.")]
             case ToolStarted(summary=summary) if time.monotonic() - self._spoke_at > _PROGRESS_EVERY_S:
-                return self._rest() or clauses_of(f"I'll {summary}.")
+                return self._splitter.flush() or clauses_of(f"I'll {summary}.")
             case TurnEnded(_, Ending.ANSWERED | Ending.FAILED, _, error):
-                return [*self._rest(), *clauses_of(error)]
+                return [*self._splitter.flush(), *clauses_of(error)]
             case _:
                 return []
-
-    def _rest(self) -> list[str]:
-        rest, self._splitter = self._splitter.flush(), ClauseSplitter()
-        return rest

@@ -42,6 +42,8 @@ class Speaker:
 
     def __init__(self, assistant: Assistant, player: Player, outlet: str) -> None:
         self._assistant, self._player, self._outlet = assistant, player, outlet
+        self.reply_delay_s = 0.0
+        """From the last spoken request to the first clause of its reply."""
         self._speeches: list[Speech] = []
         self._holders: set[object] = set()
         self._floor = asyncio.Lock()
@@ -267,6 +269,7 @@ class Speaker:
         self._report()
         if len(speech.queued) == 1 and "speech" in speech.marks:
             speech.marks["hold"] = time.monotonic()
+            self.reply_delay_s = speech.marks["synthesize"] - speech.marks["wait"]
             self._assistant.events.publish(Timed(speech.stages_ms))
 
     async def _watch(self, speech: Speech, clause: Clause) -> None:
