@@ -4,8 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from iris_voice.sdk import Context, IrisError, function
-from iris_voice.store.ledger import Entry, Filter, Ledger
+from iris_voice.sdk import Context, Entry, Filter, IrisError, Ledger, function
 
 SHOWN = 30
 

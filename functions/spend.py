@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from iris_voice.control.spend import spend_report
-from iris_voice.sdk import Context, IrisError, function
+from iris_voice.sdk import Context, IrisError, function, spend_report
 
 SHOWN = 5
 

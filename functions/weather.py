@@ -1,13 +1,12 @@
 """Weather from Open-Meteo."""
 
 import re
-import unicodedata
 from datetime import date
 from functools import lru_cache
 
 from msgspec import Struct
 
-from iris_voice.sdk import Context, IrisError, Risk, fetch_json, function, local_country, words
+from iris_voice.sdk import Context, IrisError, Risk, fetch_json, function, local_country, unaccented, words
 
 MAX_DAYS = 16
 MAX_PLACE_CHARS = 200
@@ -83,8 +82,7 @@ class _Report(Struct):
 
 
 def _key(name: str) -> str:
-    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return " ".join(words(bare.replace(".", ""))).removeprefix("the ")
+    return " ".join(words(unaccented(name).replace(".", ""))).removeprefix("the ")
 
 
 def _readings(text: str) -> list[tuple[str, list[str]]]:

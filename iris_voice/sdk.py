@@ -9,25 +9,30 @@ from iris_voice.core.errors import IrisError
 from iris_voice.core.messages import MessageReader, MessageSender
 from iris_voice.core.modes import Listening, SetAwake, SetListening, SetMessages, SetMuted, SetVisual
 from iris_voice.core.requests import Image, Role
-from iris_voice.core.text import words
+from iris_voice.core.text import unaccented, words
 from iris_voice.core.timers import Timer, TimerKind
 from iris_voice.core.tutor import Tutor
+from iris_voice.metering.spend import spend_report
 from iris_voice.runtime.context import Context
 from iris_voice.runtime.fetch import fetch_json
 from iris_voice.runtime.function import Done, Risk, function
 from iris_voice.runtime.programs import find_program, run_applescript, run_program
+from iris_voice.store.ledger import Entry, Filter, Ledger
 from iris_voice.store.notes import Note, Notes
-from iris_voice.store.recall import Item, Recall
-from iris_voice.store.recall_days import describe_time, parse_period
-from iris_voice.store.search import Kind
+from iris_voice.store.recall.days import describe_time, parse_period
+from iris_voice.store.recall.items import Item, Recall
+from iris_voice.store.recall.search import Kind
 
 __all__ = [
     "Context",
     "Done",
+    "Entry",
+    "Filter",
     "Image",
     "IrisError",
     "Item",
     "Kind",
+    "Ledger",
     "Listening",
     "MessageReader",
     "MessageSender",
@@ -56,5 +61,7 @@ __all__ = [
     "parse_period",
     "run_applescript",
     "run_program",
+    "spend_report",
+    "unaccented",
     "words",
 ]

@@ -16,15 +16,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from iris_voice.app.guard import ensure_authority, judge
-from iris_voice.config.claude_settings import ClaudeSettings
+from iris_voice.config.claude.settings import ClaudeSettings
 from iris_voice.config.load import config_path, load_settings
-from iris_voice.control.anatomy import dissect
-from iris_voice.control.masking import Masks
 from iris_voice.core.agent import ToolUse
 from iris_voice.core.tutor import Passage
 from iris_voice.hearing.vocabulary import read_vocabulary
+from iris_voice.metering.proxy.anatomy import dissect
+from iris_voice.metering.proxy.masking import Masks
 from iris_voice.store.database import Database
-from iris_voice.store.sources import SourceIndex
+from iris_voice.store.tutor.sources import SourceIndex
 from iris_voice.tutor.folder import refresh
 from iris_voice.tutor.verify import verify
 

@@ -16,9 +16,9 @@ import time
 import wave
 from pathlib import Path
 
-import corpus
 import psutil
-from whisper_peers import peer, word_error_rate
+from parts import corpus
+from parts.whisper_peers import peer, word_error_rate
 
 from iris_voice.core.audio import HEARING_RATE
 from iris_voice.hearing.whisper import weights

@@ -25,8 +25,8 @@ from iris_voice.core.text import words
 from iris_voice.store.conversations import ConversationStore
 from iris_voice.store.database import Database
 from iris_voice.store.dictation import NAME_FORMAT, dictation_folder
-from iris_voice.store.recall import Recall
-from iris_voice.store.recall_days import parse_period
+from iris_voice.store.recall.days import parse_period
+from iris_voice.store.recall.items import Recall
 
 RUNS = 20
 

@@ -10,9 +10,9 @@ import argparse
 import statistics
 from contextlib import ExitStack
 
-import corpus
 import whisper_peers
-from whisper_peers import peer, timed, word_error_rate
+from parts import corpus
+from parts.whisper_peers import peer, timed, word_error_rate
 
 from iris_voice.app.ears import load_recognizer
 from iris_voice.config.settings import Settings

@@ -7,12 +7,14 @@ headers to install. The room needs PulseAudio and espeak-ng. Both systems get th
 weights, Piper voice and recordings. The model is a loopback stand-in, which Iris reaches through the real
 `claude`. Each measure starts the system afresh, and one uncounted turn warms it up.
 
+--everything also switches on all that `parts/turns/everything.py` describes.
+
 delay      From the labelled end of a recorded command to the first sound from the speaker, with an instant
            model. Also the requests for each turn, Iris's own times by stage, and resident memory afterwards.
            A turn that was answered before it ended, or not in 8 s, is counted apart.
 slow       The same, with 400 ms to the model's first word and then 20 ms a word.
 cut-ins    Sentences with a pause of 0.3 to 1.7 s inside: a cut-in is any sound before the sentence ends.
-           The corpus's real ones, and the synthetic ones in `turns_paused.py`.
+           The corpus's real ones, and the synthetic ones in `parts/turns/paused.py`.
 talk-over  From the start of a command spoken over a long reply to the last sound before 400 ms of silence;
            with headphones, and with echo at -8 dB. The start is the first 10 ms within 30 dB of the loudest,
            since some labels fall in the room's noise up to 0.3 s earlier.
@@ -33,9 +35,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from scripts import corpus
-from scripts.turns_paused import paused_sentences
-from scripts.turns_rig import room_with
+from parts import corpus
+from parts.turns.paused import paused_sentences
+from parts.turns.rig import room_with
+
 from tests.support.api import Reply
 from tests.support.soundcard import RATE
 
@@ -251,7 +254,7 @@ def main():
     parser.add_argument("--measures", nargs="+", choices=[*MEASURES, "all"], default=["delay"])
     parser.add_argument("--count", type=int, default=6, help="turns for each measure")
     parser.add_argument("--iris-flags", default="", metavar="FLAGS", help="as in --iris-flags='--rate 200'")
-    parser.add_argument("--everything", action="store_true", help="see turns_everything.py; not for launch")
+    parser.add_argument("--everything", action="store_true", help="every other surface on; not for launch")
     parser.add_argument("--each", action="store_true", help="also print each turn's result")
     args = parser.parse_args()
     systems = args.systems or ["iris", *(["pipecat"] if args.pipecat else [])]

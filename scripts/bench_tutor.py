@@ -1,6 +1,6 @@
 """Time the tutor's look-up, and count how often the right page is among the first five.
 
-    python scripts/bench_tutor.py FOLDER scripts/tutor_questions.tsv [--split tuning] [--misses]
+    python scripts/bench_tutor.py FOLDER scripts/parts/tutor_questions.tsv [--split tuning] [--misses]
 
 The questions file has the columns split, file, page (counted from the start of the PDF) and question. The one
 here is model-labelled: pages were drawn at random, and a model worded a student's question for each.

@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import corpus
 import numpy as np
-from wake_sentences import CALLS, MENTIONS, SOUND_ALIKES
+from parts import corpus
+from parts.wake_sentences import CALLS, MENTIONS, SOUND_ALIKES
 
 from iris_voice.app.ears import load_recording_reader
 from iris_voice.config.settings import Settings

@@ -29,10 +29,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from faults_bench import Bench, Broken
-from faults_download import downloads
-from faults_kinds import ANYWHERE, IN_THE_ROOM, small_disk
-from faults_slack import IN_SLACK, SlackBench
+from parts.faults.download import downloads
+from parts.faults.kinds import ANYWHERE, IN_THE_ROOM, small_disk
+from parts.faults.rig import Bench, Broken
+from parts.faults.slack import IN_SLACK, SlackBench
 
 from tests.support.api import StandInApi
 from tests.support.household import Household

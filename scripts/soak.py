@@ -34,18 +34,19 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from soak_parts import CardRoom, Room, SkippingClock
+from parts.soak import CardRoom, Room, SkippingClock
 
-from iris_voice import heap
-from iris_voice.app import awake, messages, service_floor, sight, slack, tidy, web
+from iris_voice.app import free_memory, messages, no_idle_sleep, one_listener, sight, slack
 from iris_voice.app.assistant import build_assistant
 from iris_voice.app.launch import Launch
 from iris_voice.app.logs import start_log
 from iris_voice.app.voice import load_voice
+from iris_voice.app.web import page as web
 from iris_voice.config.load import load_settings
 from iris_voice.core import events as e
 from iris_voice.core.modes import Listening, Modes, SetAwake, SetListening, SetVisual
 from iris_voice.surfaces.console.printer import Printer
+from iris_voice.system import heap
 from tests.support import pictures
 from tests.support.api import StandInApi
 from tests.support.claude import only_env
@@ -91,8 +92,8 @@ class Day:
         self.screen = await stack.enter_async_context(showing(SimpleNamespace(assistant=assistant)))
         for work in (
             *(assistant.run(), self.room.serve(voice)),
-            *(sight.serve(assistant), awake.serve(assistant), tidy.serve(assistant)),
-            *(feature.serve(assistant, launch) for feature in (service_floor, messages, web, slack)),
+            *(sight.serve(assistant), no_idle_sleep.serve(assistant), free_memory.serve(assistant)),
+            *(feature.serve(assistant, launch) for feature in (one_listener, messages, web, slack)),
         ):
             stack.push_async_callback(_stop, asyncio.create_task(work))
         await assistant.warm_up()

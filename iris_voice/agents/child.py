@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from iris_voice.core.client import CLIENT_ENV
 from iris_voice.core.errors import IrisError
+from iris_voice.core.proxy_header import CLIENT_ENV
 from iris_voice.core.text import one_line
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iris_voice.app.launch import Launch
+from iris_voice.app.one_listener import attended
 from iris_voice.app.remote import keep_serving, transcribe
-from iris_voice.app.service_floor import attended
 from iris_voice.core.errors import IrisError
 from iris_voice.core.messages import MessageReader, MessageSender, RecentMessage
 from iris_voice.runtime.assistant import Assistant

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from iris_voice.config.home import iris_home
 from iris_voice.store.database import Database
-from iris_voice.store.recall import Recall
+from iris_voice.store.recall.items import Recall
 
 if TYPE_CHECKING:
     from iris_voice.runtime.assistant import Assistant

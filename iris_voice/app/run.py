@@ -9,8 +9,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from iris_voice import heap
-from iris_voice.app import awake, service_floor, sight, tidy
+from iris_voice.app import free_memory, no_idle_sleep, one_listener, sight
 from iris_voice.app.assistant import build_assistant
 from iris_voice.app.launch import Launch
 from iris_voice.app.logs import start_log
@@ -26,6 +25,7 @@ from iris_voice.runtime.assistant import Assistant
 from iris_voice.runtime.clock import ManualClock, SystemClock
 from iris_voice.surfaces.console.keyboard import read_requests
 from iris_voice.surfaces.console.printer import Printer, reserve_stdout
+from iris_voice.system import heap
 
 _GOODBYE_S = 10.0
 _LAST_WORD_S = 1.5
@@ -123,11 +123,11 @@ class _Run:
         assistant, launch = self._assistant, self._launch
         self._start(sight.serve(assistant))
         if launch.audio:
-            self._start(service_floor.serve(assistant, launch))
+            self._start(one_listener.serve(assistant, launch))
         if not launch.recording:
-            self._start(awake.serve(assistant))
-            self._start(tidy.serve(assistant))
-        chosen = {"messages": launch.modes.messages, "web": launch.web, "slack": launch.slack}
+            self._start(no_idle_sleep.serve(assistant))
+            self._start(free_memory.serve(assistant))
+        chosen = {"messages": launch.modes.messages, "web.page": launch.web, "slack": launch.slack}
         for feature in filter(chosen.get, chosen):
             self._start(import_module(f"iris_voice.app.{feature}").serve(assistant, launch))
 

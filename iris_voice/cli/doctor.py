@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from iris_voice.app import checks
-from iris_voice.cli import options
-from iris_voice.cli.checkup import report
+from iris_voice.cli.shared import options
+from iris_voice.cli.shared.checkup import report
 from iris_voice.core.errors import IrisError
 from iris_voice.core.health import Check
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from iris_voice.app.recall import open_recall
-from iris_voice.config.atomic import write_atomically
 from iris_voice.core.errors import IrisError
 from iris_voice.core.text import printable
-from iris_voice.store.recall import Item, Recall
-from iris_voice.store.recall_days import describe_time, parse_period
+from iris_voice.store.recall.days import describe_time, parse_period
+from iris_voice.store.recall.items import Item, Recall
+from iris_voice.system.atomic import write_atomically
 
 _LISTED = 50
 

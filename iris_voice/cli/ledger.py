@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import get_args
 
-from iris_voice.cli.tables import count, project_name
+from iris_voice.cli.shared.tables import count, project_name
 from iris_voice.config.home import iris_home
 from iris_voice.core.agent import Verdict
 from iris_voice.core.text import one_line

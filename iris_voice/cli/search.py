@@ -6,10 +6,10 @@ from datetime import date
 
 from iris_voice.app.recall import open_recall
 from iris_voice.cli.history import add_filters, remark
-from iris_voice.cli.tables import count
+from iris_voice.cli.shared.tables import count
 from iris_voice.core.text import printable
-from iris_voice.store.recall_days import describe_time, parse_period
-from iris_voice.store.search import excerpt
+from iris_voice.store.recall.days import describe_time, parse_period
+from iris_voice.store.recall.search import excerpt
 
 _EXCERPT_CHARS = 240
 

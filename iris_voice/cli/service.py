@@ -25,14 +25,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from iris_voice.app import service
+    from iris_voice.app.service import install
 
     if args.action == "run":
         return _run(args)
-    manager = service.system_manager()
+    manager = install.system_manager()
     if args.action == "install":
         _launch(asleep=True, quiet=args.quiet)  # Bad settings should fail here, where they are seen.
-        warnings = service.install(manager, quiet=args.quiet)
+        warnings = install.install(manager, quiet=args.quiet)
         lines = [f"Installed {manager.path}. Iris starts now and at each login, asleep.", *warnings]
     elif not manager.path.exists():
         lines = ["The service is not installed."]
@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     elif manager.running():
         lines = [f"The service is installed and running ({manager.path})."]
     else:
-        complaint = service.last_complaint()
+        complaint = install.last_complaint()
         lines = [f"The service is installed but not running ({manager.path}).", *filter(None, [complaint])]
     print(printable("\n".join(lines)))
     return 0
@@ -62,7 +62,7 @@ def _launch(*, asleep: bool, quiet: bool) -> tuple[Settings, Launch]:
 
 def _run(args: Namespace) -> int:
     from iris_voice.app.run import run
-    from iris_voice.app.service import log_path
+    from iris_voice.app.service.install import log_path
 
     if log_path().exists():
         log_path().write_bytes(b"")  # A service that fails at each start must not fill the disk.

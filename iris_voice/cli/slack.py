@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from iris_voice.cli import options
+from iris_voice.cli.shared import options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

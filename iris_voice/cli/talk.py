@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from iris_voice import __version__
-from iris_voice.cli import options
+from iris_voice.cli.shared import options
 from iris_voice.core.errors import IrisError
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from iris_voice.cli.options import settings_from
+from iris_voice.cli.shared.options import settings_from
 from iris_voice.core.errors import IrisError
 from iris_voice.core.text import printable
 

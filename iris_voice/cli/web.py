@@ -2,7 +2,7 @@
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from iris_voice.cli import options
+from iris_voice.cli.shared import options
 from iris_voice.core.errors import IrisError
 
 _ACTIONS = {
@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
 
 def _slash(args: Namespace) -> int:
     """Whatever happens is the answer. It goes to the model, so it never holds the token."""
-    from iris_voice.app.web_control import SLASH_ACTIONS
+    from iris_voice.app.web.slash import SLASH_ACTIONS
 
     action = args.typed.strip().lower() or "on"
     try:
@@ -65,27 +65,27 @@ def _slash(args: Namespace) -> int:
 
 
 def _act(action: str, args: Namespace) -> str:
-    from iris_voice.app import web_control
+    from iris_voice.app.web import background, slash
     from iris_voice.config.home import iris_home
     from iris_voice.surfaces.web.keys import Keys
     from iris_voice.surfaces.web.presence import open_browser, running, sign_in_urls
 
     if action == "install":
-        return f"Wrote {web_control.install_command()}. Type /iris on in Claude Code."
+        return f"Wrote {slash.install_command()}. Type /iris on in Claude Code."
     if action == "uninstall":
-        return f"Removed {web_control.uninstall_command()}."
+        return f"Removed {slash.uninstall_command()}."
     home = iris_home()
     here = running(home)
     if action == "off":  # Before the settings are read, so that a mistake in them can't keep it on.
         if here:
-            web_control.stop(here)
+            background.stop(here)
         return "The page is off."
     settings = options.settings_from(args, web__port=args.port)
     port = here.port if here and args.port is None else settings.web.port
     if here and action == "restart":
-        web_control.stop(here)
+        background.stop(here)
     if action in ("on", "restart"):
-        here = web_control.start(home, port)
+        here = background.start(home, port)
     if here is None:
         raise IrisError("The page is off. Start it with `iris web on`.")
     if action == "url":

@@ -1,6 +1,7 @@
 """Copies of text, made safe to show or simple to match. The original stays as spoken."""
 
 import re
+import unicodedata
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORD = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:'\w+)*")
@@ -18,3 +19,13 @@ def one_line(text: str) -> str:
 def words(text: str) -> list[str]:
     """Lower-case words without punctuation. "2.5" and "what's" stay whole."""
     return _WORD.findall(text.casefold().replace("’", "'"))
+
+
+def clipped(text: str, most_chars: int) -> str:
+    return text if len(text) <= most_chars else f"{text[: most_chars - 1]}…"
+
+
+def unaccented(text: str) -> str:
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter)
+    )

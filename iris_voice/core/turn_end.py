@@ -28,7 +28,7 @@ _SHAPE_ODDS = {Shape.CLOSED: 1.5, Shape.UNFINISHED: -3.0}
 _NO_STOP_ODDS = -0.5
 _VOICE_UP_ODDS = -1.0
 _DOUBT_WEIGHT = 0.9
-_USUAL_DOUBT, _LEAST_DOUBT = 0.02, 0.002
+_EVEN_DOUBT, _USUAL_DOUBT, _LEAST_DOUBT = 0.02, 0.008, 0.002
 _USUAL_ODDS = 3.4
 """For a sentence that the end-of-turn model has not judged."""
 _SURE_ODDS, _UNSURE_ODDS = 2.5, 1.8
@@ -79,7 +79,7 @@ def _words_odds(transcript: Transcript, said: list[str], shape: Shape) -> float:
 def _sound_odds(transcript: Transcript) -> float:
     doubt = _USUAL_DOUBT if transcript.doubt is None else max(transcript.doubt, _LEAST_DOUBT)
     return (
-        _DOUBT_WEIGHT * math.log(_USUAL_DOUBT / doubt)
+        _DOUBT_WEIGHT * math.log(_EVEN_DOUBT / doubt)
         + _NO_STOP_ODDS * transcript.text[-1:].isalnum()
         + _VOICE_UP_ODDS * (transcript.voice_up and not transcript.text.endswith("?"))
     )

@@ -1,7 +1,6 @@
 """Tells a call by name from a mention of the name, or from a word that resembles it."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,6 +12,7 @@ from iris_voice.core import wake_lexicon as lexicon
 from iris_voice.core.commands import parse_command
 from iris_voice.core.modes import Listening, SetListening
 from iris_voice.core.sentences import sentence_starts
+from iris_voice.core.text import unaccented
 
 _WORD = re.compile(r"[^\W_]+(?:['’.][^\W_]+)*")
 _PAUSE = re.compile(r"[,.!?:;…—–，。！？、]|\s-|-\s")
@@ -235,5 +235,4 @@ def _folded(text: str) -> list[str]:
 
 
 def _fold(word: str) -> str:
-    plain = unicodedata.normalize("NFKD", word.casefold().replace("’", "'").replace(".", ""))
-    return "".join(letter for letter in plain if not unicodedata.combining(letter))
+    return unaccented(word.casefold().replace("’", "'").replace(".", ""))

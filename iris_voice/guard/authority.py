@@ -7,12 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from iris_voice.config.atomic import write_atomically
 from iris_voice.config.files import read_text
 from iris_voice.core.agent import Verdict
 from iris_voice.core.errors import IrisError
 from iris_voice.guard.effects import ROUTINE, Operation
 from iris_voice.guard.places import real
+from iris_voice.system.atomic import write_atomically
 
 PRODUCTION = "production"
 DEFAULT_KINDS = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from iris_voice.core.text import printable
+from iris_voice.core.text import one_line
 from iris_voice.guard.effects import UNKNOWN, Effect, Environment
 
 MAX_NAMED = 3
@@ -25,7 +25,7 @@ def summarise(effects: Sequence[Effect], notable: Sequence[Effect]) -> str:
 def _phrases(effects: Sequence[Effect], *, counted: bool = True) -> list[str]:
     subjects: dict[tuple[str, str, Environment], dict[str, None]] = {}
     for effect in effects:
-        subject = " ".join(printable(effect.subject.replace(UNKNOWN, "something")).split())
+        subject = one_line(effect.subject.replace(UNKNOWN, "something"))
         if len(subject) > MAX_SUBJECT_CHARS:
             subject = f"{subject[: MAX_SUBJECT_CHARS // 2]}… {subject[-MAX_SUBJECT_CHARS // 2 :]}"
         subjects.setdefault((effect.action, effect.operation, effect.environment), {})[subject] = None

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from iris_voice.core.errors import IrisError
+from iris_voice.system.programs import module_command
 
 
 def missing_from(folder: Path, names: Iterable[str]) -> list[str]:
@@ -18,7 +19,7 @@ def missing_from(folder: Path, names: Iterable[str]) -> list[str]:
 def prepare_in_child(title: str, module: str, *arguments: str) -> None:
     """Converting takes several times a model's size in memory, which only a process's exit gives back."""
     child = subprocess.run(
-        [sys.executable, "-P", "-m", module, *arguments],
+        module_command(module, *arguments),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         # A full-screen interface replaces sys.stderr, and progress bars would be drawn over it.

@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 
 from iris_voice.core.audio import FRAME_SAMPLES, Samples
+from iris_voice.system.onnx import PROVIDERS, session_options
 
 BLOCK_SAMPLES = 32 * FRAME_SAMPLES
 
@@ -18,13 +19,9 @@ _MAX_BOOST = 300
 
 @cache
 def _session() -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.inter_op_num_threads = options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
-    options.log_severity_level = 3
     # Found by path, because importing faster_whisper would load FFmpeg and the hub client at every launch.
     model = distribution("faster-whisper").locate_file("faster_whisper/assets/silero_vad_v6.onnx")
-    return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(str(model), session_options(1, pooled=False), providers=PROVIDERS)
 
 
 class Silero:

@@ -16,6 +16,7 @@ from iris_voice.core.errors import IrisError
 from iris_voice.core.events import Called, Event, Failed, ToolEnded, ToolStarted, TurnEvent
 from iris_voice.core.requests import Image, Permissions, Request
 from iris_voice.core.scanner import Call
+from iris_voice.core.text import clipped
 from iris_voice.runtime.bus import Bus
 from iris_voice.runtime.confirmations import Confirmations
 from iris_voice.runtime.context import Context
@@ -45,8 +46,7 @@ class Result:
 
 
 def failure(message: str, outcome: Outcome = "failed") -> Result:
-    if len(message) > MAX_FAILURE_CHARS:
-        message = f"{message[:MAX_FAILURE_CHARS]}…"
+    message = clipped(message, MAX_FAILURE_CHARS)
     return Result(outcome, {"error": message}, message)
 
 

@@ -10,11 +10,12 @@ import numpy as np
 import onnxruntime
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
-from iris_voice import heap
 from iris_voice.core.audio import Sound
 from iris_voice.core.clauses import JOINTS, PREPOSITIONS
 from iris_voice.core.errors import IrisError
 from iris_voice.speech.trim import trimmed
+from iris_voice.system import heap
+from iris_voice.system.onnx import PROVIDERS, session_options
 
 _NATURAL_RATE = 175
 """Words a minute, as for `say`."""
@@ -36,15 +37,11 @@ _NOTHING = np.zeros(0, np.float32)
 
 class Piper:
     def __init__(self, model: Path, description: Path, rate: int | None, pitch: int | None) -> None:
-        options = onnxruntime.SessionOptions()
-        # Spinning threads would take the cores from Whisper.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_mem_reuse = False
-        options.enable_mem_pattern = False
-        options.log_severity_level = 3
+        options = session_options()
+        options.enable_mem_reuse = options.enable_mem_pattern = False
         try:
             config = PiperConfig.from_dict(json.loads(description.read_bytes()))
-            session = _Session(str(model), options, providers=["CPUExecutionProvider"])
+            session = _Session(str(model), options, providers=PROVIDERS)
         except Exception as error:  # ONNX Runtime's errors derive from Exception itself.
             raise IrisError(f"{model} is not a usable Piper voice ({type(error).__name__}).") from error
         self._voice = PiperVoice(session, config)

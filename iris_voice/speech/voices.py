@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from iris_voice import hub
 from iris_voice.core.errors import IrisError
+from iris_voice.system import hub
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 

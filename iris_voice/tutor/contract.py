@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from iris_voice.config.atomic import write_atomically
 from iris_voice.config.files import read_exactly
 from iris_voice.core.errors import IrisError
-from iris_voice.core.text import printable
+from iris_voice.core.text import one_line
 from iris_voice.core.tutor import Notebook, Setup
+from iris_voice.system.atomic import write_atomically
 from iris_voice.tutor.roles import CUSTOM, ROLES, teaching
 
 FILES = ("CLAUDE.md", "AGENTS.md")
@@ -106,7 +106,7 @@ def _contract(setup: Setup) -> str:
 
 def _literal(name: str) -> str:
     """In a code span, a name can't be an instruction on a line of its own, nor an @ import."""
-    return f"`{' '.join(re.sub('[`<>]', ' ', printable(name)).split())[:200]}`"
+    return f"`{one_line(re.sub('[`<>]', ' ', name))[:200]}`"
 
 
 def _real(project: Path, name: str) -> Path:

@@ -4,13 +4,13 @@ import json
 import os
 import re
 import subprocess
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 from iris_voice.config.files import read_text
 from iris_voice.core.errors import IrisError, missing_extra
 from iris_voice.core.text import printable
+from iris_voice.system.programs import module_command
 from iris_voice.tutor import headings
 from iris_voice.tutor.parts import Document
 
@@ -43,7 +43,7 @@ def _pdf(path: Path, name: str) -> Document:
         raise missing_extra(name, "tutor")
     if not os.access(path, os.R_OK):
         raise IrisError(f"Cannot read {name}: Permission denied.")
-    command = [sys.executable, "-P", "-m", "iris_voice.tutor.pdf", str(path)]
+    command = module_command("iris_voice.tutor.pdf", str(path))
     try:
         found = json.loads(
             subprocess.run(command, capture_output=True, check=True, timeout=PDF_DEADLINE_S).stdout

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from iris_voice.core.errors import IrisError
 from iris_voice.core.text import printable
-from iris_voice.store.sources import SourceIndex
+from iris_voice.store.tutor.sources import SourceIndex
 
 MAX_FILES = 5000
 MAX_ENTRIES = 100_000

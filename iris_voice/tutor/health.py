@@ -8,7 +8,7 @@ from iris_voice.core.errors import IrisError
 from iris_voice.core.health import Check
 from iris_voice.core.tutor import Folder, Notebook, Setup
 from iris_voice.store.database import Database
-from iris_voice.store.sources import SourceIndex
+from iris_voice.store.tutor.sources import SourceIndex
 from iris_voice.tutor import contract, notebook, ranking
 from iris_voice.tutor.folder import refresh
 

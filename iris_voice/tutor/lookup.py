@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import PurePath
 
 from iris_voice.core.tutor import Passage
-from iris_voice.store.sources import SourceIndex, Spot
-from iris_voice.store.sources_words import key_terms
+from iris_voice.store.tutor.sources import SourceIndex, Spot
+from iris_voice.store.tutor.words import key_terms
 from iris_voice.tutor.places import Place, places_in
 from iris_voice.tutor.ranking import best_pages
 

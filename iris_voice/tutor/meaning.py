@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from iris_voice.core.errors import IrisError
-from iris_voice.store.sources import Page, SourceIndex
+from iris_voice.store.tutor.sources import Page, SourceIndex
+from iris_voice.system.onnx import PROVIDERS, session_options
 from iris_voice.tutor import model
 
 _MAX_TOKENS = 256
@@ -22,9 +23,8 @@ _BATCH_PAGES = 8
 
 class _Encoder:
     def __init__(self, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # The other cores are for hearing and speech.
-        self._session = onnxruntime.InferenceSession(folder / model.WEIGHTS, options)
+        options = session_options(threads=1)  # The other cores are for hearing and speech.
+        self._session = onnxruntime.InferenceSession(folder / model.WEIGHTS, options, providers=PROVIDERS)
         self._tokenizer = Tokenizer.from_file(str(folder / model.TOKENIZER))
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._tokenizer.no_padding()

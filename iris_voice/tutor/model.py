@@ -5,6 +5,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from iris_voice.core.errors import IrisError
+from iris_voice.system import hub
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
@@ -21,12 +22,14 @@ def is_ready() -> bool:
 def download() -> None:
     if is_ready():
         return
-    from huggingface_hub import hf_hub_download
-
     try:
         for name in (WEIGHTS, TOKENIZER):
-            hf_hub_download(REPOSITORY, name, local_dir=folder())
-    except Exception as error:
+            # Linked, so that a look-up finds it without importing the hub's client.
+            (link := folder() / name).parent.mkdir(parents=True, exist_ok=True)
+            target = hub.fetch(REPOSITORY, name)
+            link.unlink(missing_ok=True)
+            link.symlink_to(target)
+    except (IrisError, OSError) as error:
         raise IrisError(
             f"I could not download the search model {REPOSITORY}, so pages are found by their words alone."
             " Run iris tutor doctor when you are online."

@@ -1,6 +1,5 @@
 """NotebookLM, through the `notebooklm` command of the notebooklm-py package."""
 
-import shutil
 import subprocess
 from typing import TypeVar
 
@@ -8,6 +7,7 @@ import msgspec
 
 from iris_voice.core.errors import IrisError
 from iris_voice.core.tutor import Notebook, Passage
+from iris_voice.system import programs
 from iris_voice.tutor.markers import MARKER, numbers_in
 
 DEADLINE_S = 150
@@ -46,7 +46,7 @@ class _Refusal(msgspec.Struct):
 
 def notebooks() -> list[Notebook]:
     # The npm package notebooklm-client installs a command of the same name, with other arguments.
-    if b"NotebookLM CLI" not in _run("--version").stdout:
+    if "NotebookLM CLI" not in _run("--version").stdout:
         raise IrisError(f"The notebooklm command on PATH is not that of notebooklm-py. {INSTALL}")
     return [Notebook(each.id, each.title or "Untitled") for each in _call(_Notebooks, "list").notebooks]
 
@@ -78,22 +78,12 @@ def _call(shape: type[T], *arguments: str, stdin: str = "") -> T:
             return msgspec.json.decode(done.stdout, type=shape)
         refusal = msgspec.json.decode(done.stdout, type=_Refusal)
     except msgspec.DecodeError as error:
-        complaint = " ".join(done.stderr.decode(errors="replace").split())[-300:]
+        complaint = " ".join(done.stderr.split())[-300:]
         raise IrisError(f"notebooklm gave an answer that I can't read: {complaint or error}") from error
     if refusal.code.startswith("AUTH"):
         raise IrisError("You are not signed in to NotebookLM. Run: notebooklm login")
     raise IrisError(f"NotebookLM failed: {' '.join(refusal.message.split())[:300]}")
 
 
-def _run(*arguments: str, stdin: str = "") -> subprocess.CompletedProcess[bytes]:
-    if not (program := shutil.which("notebooklm")):
-        raise IrisError(f"NotebookLM needs the notebooklm command. {INSTALL}")
-    try:
-        return subprocess.run(
-            [program, *arguments],
-            input=stdin.encode(errors="replace"),
-            capture_output=True,
-            timeout=DEADLINE_S,
-        )
-    except subprocess.TimeoutExpired as error:
-        raise IrisError(f"NotebookLM gave no answer in {DEADLINE_S} seconds.") from error
+def _run(*arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    return programs.run(["notebooklm", *arguments], DEADLINE_S, given=stdin, remedy=INSTALL)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import inf
 from statistics import fmean
 
-from iris_voice.store.sources import Page, SourceIndex
+from iris_voice.store.tutor.sources import Page, SourceIndex
 from iris_voice.tutor import model
 
 MEANING_WEIGHT = 2.5

@@ -5,7 +5,7 @@ from typing import Any
 
 from iris_voice.core.tutor import Folder, Notebook, Passage
 from iris_voice.store.database import Database
-from iris_voice.store.sources import SourceIndex
+from iris_voice.store.tutor.sources import SourceIndex
 from iris_voice.tutor.evidence import Evidence
 from iris_voice.tutor.folder import refresh
 from iris_voice.tutor.lookup import look_up

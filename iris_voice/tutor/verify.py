@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from iris_voice.core.speakable import CODE_SPAN
+from iris_voice.core.text import clipped
 from iris_voice.core.tutor import Passage
 from iris_voice.tutor.markers import MARKER, numbers_in
 from iris_voice.tutor.places import places_in
@@ -90,7 +91,7 @@ def _quotation(
     if own and is_in(words, "".join(source[:-1] for source in own) + " "):
         return
     shown = " ".join(MARKER.sub("", words).split()).strip('"“”')
-    shown = shown if len(shown) <= _SHOWN_CHARS else f"{shown[:_SHOWN_CHARS]}…"
+    shown = clipped(shown, _SHOWN_CHARS)
     holder = next((n for n in reversed(list(passages)) if is_in(words, comparable(passages[n].text))), None)
     if holder is None:
         yield Flag("quotation", f"The quotation “{shown}” is not in what was retrieved.")

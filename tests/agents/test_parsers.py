@@ -11,7 +11,7 @@ from iris_voice.agents.acp.protocol import Meter, UpdateParser
 from iris_voice.agents.acp.tools import translate
 from iris_voice.agents.claude.protocol import ReplyParser, billing
 from iris_voice.agents.pi.protocol import EventParser, tool_use
-from iris_voice.agents.script import unsaid
+from iris_voice.agents.restarted_reply import unsaid
 from iris_voice.agents.turn import Activity, Failed
 from iris_voice.config.agents import AgentsSettings
 from iris_voice.core.agent import Text, Usage

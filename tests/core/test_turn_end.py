@@ -60,10 +60,13 @@ def test_whispers_doubt_about_the_last_word_buys_seconds():
     assert patience_s(Transcript("Describe the plot of Hamlet Inn.", doubt=0.4)) == UNFINISHED_S
 
 
-def test_a_sentence_that_may_grow_and_a_voice_still_up_each_wait_a_little():
+def test_a_sentence_that_may_grow_and_a_voice_still_up_each_wait_longer():
     assert patience_s(Transcript("I want a coffee.")) == OPEN_S
     assert patience_s(Transcript("Yeah.")) == OPEN_S
-    assert FINISHED_S < patience_s(Transcript("I take it with milk.", voice_up=True)) <= OPEN_S
+    fallen, up = (
+        Transcript("I take it with milk.", voice_up=up, stop_probability=0.1) for up in (False, True)
+    )
+    assert FINISHED_S == patience_s(fallen) < patience_s(up)
 
 
 def test_the_model_is_believed_about_a_sentence_but_not_about_a_short_answer():

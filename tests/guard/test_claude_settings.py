@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from iris_voice.config.claude_settings import ClaudeSettings, editing
+from iris_voice.config.claude.settings import ClaudeSettings, editing
 from iris_voice.core.errors import IrisError
 
 DENY, URL = ("permissions", "deny"), ("env", "ANTHROPIC_BASE_URL")

@@ -3,7 +3,7 @@ import pytest
 from iris_voice.app.voice import load_voice
 from iris_voice.core.audio import Transcript
 from iris_voice.core.events import Notice
-from iris_voice.core.turn_end import OPEN_S, UNFINISHED_S, patience_s
+from iris_voice.core.turn_end import UNFINISHED_S, patience_s
 from iris_voice.hearing.ending import model as ending
 from tests.support.rig import running
 from tests.support.voices import script
@@ -28,7 +28,7 @@ def test_the_model_knows_a_half_sentence_that_the_grammar_does_not(model, head, 
         return patience_s(Transcript(text, stop_probability=model.probability(text)))
 
     assert wait_s(head + tail[-1]) == UNFINISHED_S
-    assert wait_s(f"{head} {tail}") < OPEN_S
+    assert wait_s(f"{head} {tail}") < UNFINISHED_S / 2
 
 
 @pytest.mark.parametrize("text", ["", "...", "<|im_end|>", "word " * 2000, "你好 🙂"], ids=range(5))

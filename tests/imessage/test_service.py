@@ -6,8 +6,11 @@ import sys
 
 import pytest
 
-from iris_voice.app import service, service_floor
+from iris_voice.app import one_listener
 from iris_voice.app.launch import Launch
+from iris_voice.app.service import install
+from iris_voice.app.service.launchd import Launchd
+from iris_voice.app.service.systemd import Systemd
 from iris_voice.cli import main
 from tests.support.claude import CLAUDE, only_env
 from tests.support.rig import running, until
@@ -43,7 +46,7 @@ esac
 """
 
 
-@pytest.fixture(params=[service.Launchd, service.Systemd])
+@pytest.fixture(params=[Launchd, Systemd])
 def manager(request, tmp_path, monkeypatch):
     """The real programs are not on this PATH."""
     (tmp_path / "bin").mkdir()
@@ -56,13 +59,13 @@ def manager(request, tmp_path, monkeypatch):
         "IRIS_HOME": str(tmp_path / 'my "100%" $home'),
         "ANTHROPIC_API_KEY": "a-dummy-secret",
     }
-    monkeypatch.setattr(service, "system_manager", request.param)
+    monkeypatch.setattr(install, "system_manager", request.param)
     with only_env(env):
         yield request.param()
 
 
 def described(manager):
-    if isinstance(manager, service.Launchd):
+    if isinstance(manager, Launchd):
         job = plistlib.loads(manager.path.read_bytes())
         return job["ProgramArguments"], job["EnvironmentVariables"]
     lines = [line.replace("%%", "%").partition("=") for line in manager.path.read_text().splitlines()]
@@ -81,7 +84,7 @@ def test_install_status_and_uninstall_can_each_be_repeated(manager, tmp_path, ca
     assert "does not get ANTHROPIC_API_KEY" in run("install")
     assert "Installed" in run("install") and "installed and running" in run("status")
     (tmp_path / "crashed").touch()
-    service.log_path().write_text("iris: There is no microphone.\n")
+    install.log_path().write_text("iris: There is no microphone.\n")
     assert "not running" in run("status") and "no microphone" in run("status")
     assert "Removed" in run("uninstall") and "not installed" in run("uninstall")
     assert not manager.path.exists() and not (tmp_path / "loaded").exists()
@@ -105,8 +108,8 @@ def test_an_install_that_is_refused_says_why_and_leaves_nothing(manager, tmp_pat
 
 async def test_the_service_is_muted_while_another_copy_listens(tmp_path):
     async with running(tmp_path) as at_login, running(tmp_path) as by_hand:
-        second = asyncio.create_task(service_floor.serve(by_hand.assistant, Launch(display="tui")))
-        first = asyncio.create_task(service_floor.serve(at_login.assistant, Launch(audio=True)))
+        second = asyncio.create_task(one_listener.serve(by_hand.assistant, Launch(display="tui")))
+        first = asyncio.create_task(one_listener.serve(at_login.assistant, Launch(audio=True)))
         (tmp_path / "listening").mkdir()
         (tmp_path / "listening" / ("9" * 20)).touch()  # Left by a kill.
         await until(lambda: at_login.assistant.modes.muted)

@@ -10,23 +10,23 @@ from iris_voice import __version__
 from iris_voice.app.ears import load_vocabulary
 from iris_voice.app.guard import judge
 from iris_voice.cli import main
-from iris_voice.config.claude_settings import settings_path
+from iris_voice.config.claude.settings import settings_path
 from iris_voice.config.load import load_settings
-from iris_voice.control import presence
-from iris_voice.control.masking import masking_key
-from iris_voice.control.routes import load_route, route_key
 from iris_voice.core.agent import ToolUse
 from iris_voice.core.requests import Thread
+from iris_voice.metering.proxy import presence
+from iris_voice.metering.proxy.masking import masking_key
+from iris_voice.metering.proxy.routes import load_route, route_key
 from iris_voice.runtime.clock import ManualClock
 from iris_voice.store.conversations import ConversationStore
 from iris_voice.store.database import Database
 from iris_voice.store.feeds import FeedStore
 from iris_voice.store.messages import MessageStore
+from iris_voice.store.metering.spend import SpendStore
 from iris_voice.store.slack import SlackStore
-from iris_voice.store.sources import SourceIndex
-from iris_voice.store.sources_setup import TutorStore
-from iris_voice.store.spend import SpendStore
 from iris_voice.store.timers import TimerStore
+from iris_voice.store.tutor.setups import TutorStore
+from iris_voice.store.tutor.sources import SourceIndex
 from iris_voice.surfaces.tui import themes
 from iris_voice.surfaces.web.keys import Keys
 from iris_voice.surfaces.web.uploads import Uploads

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from playwright.async_api import async_playwright
 
-from iris_voice.app.web import parts
+from iris_voice.app.web.page import parts
 from iris_voice.surfaces.web import server
 from iris_voice.surfaces.web.keys import Keys
 from iris_voice.surfaces.web.site import Site

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from iris_voice.core.errors import IrisError
 from iris_voice.core.tutor import Folder, Setup
 from iris_voice.store.database import Database
-from iris_voice.store.sources import SourceIndex
+from iris_voice.store.tutor.sources import SourceIndex
 from iris_voice.tutor import documents, folder, health, meaning, model
 from iris_voice.tutor.evidence import Evidence
 from iris_voice.tutor.retrieval import retrieve

@@ -7,7 +7,7 @@ from iris_voice.core.events import Called, Ending, Notice
 from iris_voice.core.requests import Role, Sender, Thread
 from iris_voice.core.tutor import Folder, Setup
 from iris_voice.store.database import Database
-from iris_voice.store.sources_setup import TutorStore
+from iris_voice.store.tutor.setups import TutorStore
 from tests.support.rig import call, running, until
 from tests.support.room import room
 from tests.tutor.books import BIOLOGY, CELLS, ENZYMES, GENES, SCAN, fill, pdf
@@ -124,6 +124,6 @@ async def test_a_missing_folder_fails_a_lesson_and_nothing_else(tmp_path, course
 
 
 def test_starting_loads_no_reader():
-    code = "import sys, iris_voice.app.tutor_lessons; print(*sys.modules)"
+    code = "import sys, iris_voice.app.tutor.lessons; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"pypdfium2", "iris_voice.tutor.retrieval", "iris_voice.tutor.verify"}

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from iris_voice.core.tutor import Folder, Setup
 from iris_voice.store.database import Database
-from iris_voice.store.sources import SourceIndex
-from iris_voice.store.sources_words import key_terms
+from iris_voice.store.tutor.sources import SourceIndex
+from iris_voice.store.tutor.words import key_terms
 from iris_voice.tutor import contract
 from iris_voice.tutor.markers import MARKER, numbers_in
 

@@ -5,11 +5,11 @@ import pytest
 from PIL import Image
 from playwright.async_api import expect
 
-from iris_voice.control.report import dashboard
 from iris_voice.core.errors import IrisError
 from iris_voice.core.modes import Listening
+from iris_voice.metering.report import dashboard
 from iris_voice.surfaces.web import libraries, site
-from tests.control.samples import fill
+from tests.metering.samples import fill
 from tests.support.browser import append, row, write_transcript
 from tests.support.rig import call, until
 

@@ -3,7 +3,7 @@
 from iris_voice.agents.acp.profiles import Profile
 from iris_voice.agents.acp.tools import objects
 from iris_voice.agents.child import Json
-from iris_voice.agents.script import Script
+from iris_voice.agents.restarted_reply import Script
 from iris_voice.agents.turn import Activity, Failed
 from iris_voice.agents.wording import could_not_answer
 from iris_voice.core.agent import AgentEvent, ToolResult, Usage

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from iris_voice.agents.child import locate, sayable
 from iris_voice.core.errors import IrisError
+from iris_voice.system import programs
 
 OLDEST_VERSION = (2, 1, 248)
 """Earlier versions ignore `client_composed`, so a message could make them read any file."""
 
+_TIMEOUT_S = 15
 INSTALL = "Install Claude Code from claude.com/claude-code, then run claude auth login."
 UPDATE = "Run claude update in a terminal."
 
@@ -49,11 +51,4 @@ def login(argv: Sequence[str]) -> str | None:
 
 
 def _run(argv: list[str]) -> subprocess.CompletedProcess[str]:
-    try:
-        return subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=15, cwd="/"
-        )
-    except subprocess.TimeoutExpired as error:
-        raise IrisError(f"{argv[0]} does not respond. Check that it runs in a terminal.") from error
-    except OSError as error:
-        raise IrisError(f"{argv[0]} cannot be run: {error.strerror}. {INSTALL}") from error
+    return programs.run(argv, _TIMEOUT_S, remedy=INSTALL, cwd="/")

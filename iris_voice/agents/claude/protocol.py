@@ -4,7 +4,7 @@ from base64 import b64encode
 from typing import Any
 
 from iris_voice.agents.child import Json, sayable
-from iris_voice.agents.script import Script
+from iris_voice.agents.restarted_reply import Script
 from iris_voice.agents.turn import RETRY_BUDGET_MS, Activity, Failed
 from iris_voice.core.agent import AgentEvent, Prompt, ToolResult, Usage
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from iris_voice.agents.child import Json
 from iris_voice.agents.claude.protocol import text_of
-from iris_voice.agents.script import Script
+from iris_voice.agents.restarted_reply import Script
 from iris_voice.agents.turn import RETRY_BUDGET_MS, Activity, Failed
 from iris_voice.agents.wording import could_not_answer
 from iris_voice.core.agent import AgentEvent, ToolResult, ToolUse, Usage

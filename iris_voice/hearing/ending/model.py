@@ -10,9 +10,10 @@ import onnxruntime
 from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
-from iris_voice import heap
 from iris_voice.core.errors import IrisError
 from iris_voice.hearing.cache import missing_from, prepare_in_child
+from iris_voice.system import heap
+from iris_voice.system.onnx import PROVIDERS, session_options
 
 TITLE = "the end-of-turn model"
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -39,15 +40,9 @@ class EndingModel:
     def __init__(self) -> None:
         if not is_ready():
             prepare_in_child(TITLE, "iris_voice.hearing.ending.prepare")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = _THREADS
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_cpu_mem_arena = False
-        options.log_severity_level = 3
+        options = session_options(_THREADS, pooled=False)
         try:
-            self._session = onnxruntime.InferenceSession(
-                str(folder() / GRAPH), options, providers=["CPUExecutionProvider"]
-            )
+            self._session = onnxruntime.InferenceSession(str(folder() / GRAPH), options, providers=PROVIDERS)
             table = np.load(folder() / EMBEDDINGS, mmap_mode="r")
             # Held open, since the cache may be emptied while she runs.
             file = (folder() / EMBEDDINGS).open("rb")

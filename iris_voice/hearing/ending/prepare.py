@@ -8,9 +8,9 @@ import numpy as np
 import onnx  # It also teaches NumPy the bfloat16 in which the weights come.
 from safetensors.numpy import load_file
 
-from iris_voice import hub
 from iris_voice.hearing.cache import fill_as_child
 from iris_voice.hearing.ending import graph, model
+from iris_voice.system import hub
 
 
 def _fill(folder: Path) -> None:

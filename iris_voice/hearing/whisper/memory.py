@@ -2,7 +2,7 @@
 
 import ctranslate2
 
-from iris_voice import heap
+from iris_voice.system import heap
 
 
 def give_back() -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from iris_voice import hub
 from iris_voice.core.errors import IrisError
 from iris_voice.hearing.cache import missing_from, prepare_in_child
+from iris_voice.system import hub
 
 SIZES = (
     *("tiny", "tiny.en", "base", "base.en", "small", "small.en", "medium", "medium.en"),

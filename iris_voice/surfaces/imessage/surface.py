@@ -5,7 +5,6 @@ import asyncio
 from iris_voice.core.errors import IrisError
 from iris_voice.core.events import Notice
 from iris_voice.runtime.assistant import Assistant
-from iris_voice.store.claim import Claim
 from iris_voice.store.messages import MessageStore
 from iris_voice.surfaces.imessage.addresses import normalise
 from iris_voice.surfaces.imessage.chat import TICK_S, Correspondence
@@ -21,6 +20,7 @@ from iris_voice.surfaces.imessage.outbox import Outbox
 from iris_voice.surfaces.imessage.roster import KIND, Party, Roster
 from iris_voice.surfaces.imessage.rules import BACKLOG_S, POLL_S, TWIN_S, Twins, for_iris, fresh, signed
 from iris_voice.surfaces.imessage.voice_notes import VoiceNotes
+from iris_voice.system.claim import Claim
 
 _FULL_POLL_S = 1.0
 """The files' times and sizes can miss a write, so a query is made at least this often."""

@@ -11,7 +11,6 @@ from iris_voice.core.errors import IrisError
 from iris_voice.core.events import Notice
 from iris_voice.core.timers import Timer
 from iris_voice.runtime.assistant import Assistant
-from iris_voice.store.claim import Claim
 from iris_voice.surfaces.slack.api import CLOCK_SKEW_S, Api, open_api
 from iris_voice.surfaces.slack.desk import Desk
 from iris_voice.surfaces.slack.failures import scope_advice
@@ -19,6 +18,7 @@ from iris_voice.surfaces.slack.incoming import Place
 from iris_voice.surfaces.slack.link import Link
 from iris_voice.surfaces.slack.ports import Ports
 from iris_voice.surfaces.slack.routes import Project, load_projects
+from iris_voice.system.claim import Claim
 
 NOBODY = "No Slack project has allow_channels or allow_users, so nobody is answered."
 

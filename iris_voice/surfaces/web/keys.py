@@ -5,8 +5,8 @@ import secrets
 import time
 from pathlib import Path
 
-from iris_voice.config.atomic import write_atomically
 from iris_voice.config.files import read_text
+from iris_voice.system.atomic import write_atomically
 
 TOKEN_FILE = "web-token"
 _TICKET_S = 120

@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from iris_voice.config.atomic import write_atomically
 from iris_voice.surfaces.web.keys import Keys
+from iris_voice.system.atomic import write_atomically
 
 _NOTE = "web.json"
 _CLOCK_SLACK_S = 2

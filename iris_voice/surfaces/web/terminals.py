@@ -5,7 +5,6 @@ tty gives a tmux pane or a tab. Every function here blocks.
 """
 
 import os
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -18,6 +17,7 @@ import psutil
 from iris_voice.config.home import claude_home
 from iris_voice.core.errors import IrisError
 from iris_voice.core.text import printable
+from iris_voice.system import programs
 
 _TIMEOUT_S = 20
 _PASTE_SETTLE_S = 0.15
@@ -172,14 +172,7 @@ def _paste(pane: Pane, text: str, *flags: str) -> None:
 
 
 def _run(program: str, *arguments: str, given: str = "", checked: bool = True) -> str:
-    try:
-        done = subprocess.run(
-            [program, *arguments], input=given, capture_output=True, encoding="utf-8", timeout=_TIMEOUT_S
-        )
-    except subprocess.TimeoutExpired as error:
-        raise IrisError(f"{program} did not answer within {_TIMEOUT_S} seconds.") from error
-    except OSError as error:
-        raise IrisError(f"Iris could not run {program}: {error.strerror}.") from error
+    done = programs.run([program, *arguments], _TIMEOUT_S, given=given)
     if "-1743" in done.stderr:
         raise IrisError("Let Iris control that terminal in System Settings, Privacy & Security, Automation.")
     if done.returncode and checked:

@@ -1,0 +1,1 @@
+"""Starts Iris at login."""

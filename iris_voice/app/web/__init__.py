@@ -1,0 +1,1 @@
+"""The browser page: serving it, in the foreground or the background."""

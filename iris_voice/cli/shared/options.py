@@ -1,0 +1,55 @@
+"""Flags that stand for settings, shared by the commands that run the assistant."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from iris_voice.config.settings import Settings
+
+
+def add_hearing(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("hearing")
+    group.add_argument("--name", help="what she answers to (default: Iris)")
+    group.add_argument("--mic", metavar="NAME", help="input device")
+    group.add_argument("--speaker", metavar="NAME", help="output device")
+    group.add_argument(
+        "--input", metavar="FILE", help="hear a recording instead of the microphone, then exit"
+    )
+    group.add_argument("--whisper", metavar="MODEL_OR_FOLDER", help="Whisper model (default: base.en)")
+    group.add_argument("--engine", choices=("ctranslate2", "openai-whisper"), help="what runs Whisper")
+    group.add_argument("--language", metavar="CODE", help="such as de, or auto (default: en)")
+
+
+def add_thinking(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("thinking")
+    group.add_argument(
+        "-c", "--continue", dest="continues", action="store_true", help="continue the last conversation"
+    )
+    group.add_argument("--model", help="the agent's model")
+    group.add_argument("--agent", help="claude (the default), hermes, copilot, pi or one from [agents]")
+    group.add_argument(
+        "--project", metavar="DIR", help="work in this folder with the agent's tools, behind Guard"
+    )
+    group.add_argument("--system", metavar="FILE", help="extra system prompt")
+    group.add_argument("--intro", metavar="FILE", help="first message")
+    group.add_argument("--prompt", metavar="FILE", help="prefix for each of your messages")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument("--json", action="store_true", help="no TUI: print one event a line")
+    group.add_argument(
+        "--verbose", action="store_true", default=None, help="show each reply's delay by stage"
+    )
+
+
+def settings_from(args: Namespace, **tables: object) -> Settings:
+    """Load the settings under the flags of the same names. `web__port=1` is the key `port` in `[web]`."""
+    from iris_voice.config.load import load_settings
+    from iris_voice.config.settings import Settings
+
+    flags = {key: value for key, value in vars(args).items() if key in Settings.__struct_fields__}
+    plain = {key: value for key, value in flags.items() if key not in ("web", "messages", "slack")}
+    return load_settings(plain | {key.replace("__", "."): value for key, value in tables.items()})

@@ -1,0 +1,1 @@
+"""Edits Claude Code's own settings."""

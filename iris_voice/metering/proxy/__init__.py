@@ -1,0 +1,1 @@
+"""The proxy between Claude Code and the API."""

@@ -1,0 +1,1 @@
+"""What the proxy has seen, and what it cost."""

@@ -1,0 +1,1 @@
+"""Finding and forgetting past conversations, notes and dictations."""

@@ -1,0 +1,1 @@
+"""The tutor's projects and the index of their sources."""

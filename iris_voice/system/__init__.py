@@ -1,0 +1,1 @@
+"""What several layers need from the machine: files, programs, memory and downloads."""
