@@ -12,6 +12,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 _LEADING = "the a an my your our to of in for and or but with from at on about that is if um uh"
+_GARBLED = -0.8
+"""Under this mean for a token, the words are seldom those that were said, so they prove nothing."""
 
 
 class Doubts:
@@ -20,11 +22,13 @@ class Doubts:
         self._leading = [self._token(f" {word}") for word in _LEADING.split()]
         self._trailing = [self._token(mark) for mark in ("...", ",")]
 
-    def at_end(self, tokens: Sequence[int], logits: Sequence[Any]) -> float | None:
+    def at_end(self, tokens: Sequence[int], logits: Sequence[Any], log_probability: float) -> float | None:
         """The probability of a last word that leads on, plus that of a comma or dots after it.
 
         `logits` has a row for each token, and perhaps one for the end.
         """
+        if log_probability < _GARBLED:
+            return 1.0
         pieces = [self._tokenizer.decode([token]) for token in tokens]
         end = max((at + 1 for at, piece in enumerate(pieces) if re.search(r"\w", piece)), default=0)
         start = max((at for at in range(end) if pieces[at].startswith(" ")), default=0)

@@ -93,7 +93,9 @@ class Whisper:
             Reading(
                 self._tokenizer.decode(result.sequences_ids[0]).strip(),
                 result.scores[0],
-                self._doubts.at_end(result.sequences_ids[0], result.logits[0]) if greedy else None,
+                self._doubts.at_end(result.sequences_ids[0], result.logits[0], result.scores[0])
+                if greedy
+                else None,
             )
             for result in results
         ]
