@@ -1,13 +1,31 @@
-"""Gives freed memory back each time that she falls asleep, when nobody is waiting for her."""
+"""Gives freed memory back when nobody is waiting for her."""
 
 import asyncio
 
+import psutil
+
+from iris_voice.core.events import Activity, ActivityChanged, Event, ModesChanged
 from iris_voice.runtime.assistant import Assistant
 from iris_voice.system import heap
 
+_SETTLE_S = 0.3
+"""She also looks idle for a moment between a reply's last word and its first sound."""
+_AWAKE_BYTES = 470_000_000
+"""While she is awake she keeps this much, since a turn that must get its memory back is slower."""
+
 
 async def serve(assistant: Assistant) -> None:
-    while True:
-        await assistant.until(lambda modes: modes.awake)
-        await assistant.until(lambda modes: not modes.awake)
-        await asyncio.to_thread(heap.trim)
+    resting = asyncio.Event()
+
+    def watch(event: Event) -> None:
+        if event == ActivityChanged(Activity.IDLE) or isinstance(event, ModesChanged):
+            resting.set()
+
+    with assistant.events.listening(watch):
+        while True:
+            await resting.wait()
+            await asyncio.sleep(_SETTLE_S)
+            resting.clear()
+            spare = not assistant.modes.awake or psutil.Process().memory_info().rss > _AWAKE_BYTES
+            if spare and assistant.activity is Activity.IDLE:
+                await asyncio.to_thread(heap.trim)

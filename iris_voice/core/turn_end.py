@@ -31,7 +31,7 @@ _DOUBT_WEIGHT = 0.9
 _EVEN_DOUBT, _USUAL_DOUBT, _LEAST_DOUBT = 0.02, 0.008, 0.002
 _USUAL_ODDS = 3.4
 """For a sentence that the end-of-turn model has not judged."""
-_SURE_ODDS, _UNSURE_ODDS = 2.5, 1.8
+_SURE_ODDS, _UNSURE_ODDS = 2.0, 1.25
 """Well above even, since cutting in is worse than waiting."""
 
 
