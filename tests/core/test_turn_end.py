@@ -64,7 +64,7 @@ def test_a_sentence_that_may_grow_and_a_voice_still_up_each_wait_longer():
     assert patience_s(Transcript("I want a coffee.")) == OPEN_S
     assert patience_s(Transcript("Yeah.")) == OPEN_S
     fallen, up = (
-        Transcript("I take it with milk.", voice_up=up, stop_probability=0.1) for up in (False, True)
+        Transcript("I take it with milk.", voice_up=up, stop_probability=0.05) for up in (False, True)
     )
     assert FINISHED_S == patience_s(fallen) < patience_s(up)
 
