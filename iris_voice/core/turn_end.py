@@ -73,6 +73,8 @@ def _words_odds(transcript: Transcript, said: list[str], shape: Shape) -> float:
     if transcript.stop_probability is not None and len(said) >= kind.least_words:
         judged = math.log(max(transcript.stop_probability, 1e-6) / kind.even_stop)
         odds = max(odds, judged) if shape is Shape.CLOSED else judged
+    elif shape is Shape.UNFINISHED:
+        return -math.inf  # Only the model may overrule the grammar, however clearly the words were said.
     return odds + _SHAPE_ODDS.get(shape, 0)
 
 

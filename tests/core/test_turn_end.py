@@ -31,7 +31,7 @@ from iris_voice.hearing.ending.prosody import voice_up
     ],
 )
 def test_an_unfinished_sentence_buys_seconds(text):
-    assert patience_s(Transcript(text)) == UNFINISHED_S
+    assert patience_s(Transcript(text)) == patience_s(Transcript(text, doubt=0)) == UNFINISHED_S
 
 
 @pytest.mark.parametrize(
