@@ -20,6 +20,7 @@ from iris_voice.core.errors import IrisError
 from iris_voice.core.requests import Image
 from tests.agents.rig import Gate, agent_processes, cancel, events, first_text, impatient, running, say, until
 from tests.support.api import Reply, Tool, last_user_blocks, last_user_text, texts
+from tests.support.disk import contents
 
 REAL = {name: shutil.which(name) for name in ("pi", "hermes", "copilot", "node")}
 STAND_IN = (sys.executable, str(Path(__file__).with_name("stand_in_agent.py")))
@@ -244,7 +245,7 @@ async def test_unsaved_and_forgotten_conversations_leave_nothing_on_disk(api, ma
         await agent.close()
     for session_id in (forgotten.session_id, "*", "", "../projects"):
         forget_session(kind.removesuffix("-stand-in"), session_id)
-    on_disk = b"".join(path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file())
+    on_disk = b"".join(contents(tmp_path / "home").values())
     assert unsaved.session_id is None and b"quince" not in on_disk and b"damson" in on_disk
     assert list(tmp_path.rglob(f"*{forgotten.session_id}*")) == []
 

@@ -13,6 +13,7 @@ from iris_voice.core.requests import ROOM, Image
 from tests.support.api import texts
 from tests.support.claude import DUMMY_KEY, only_env
 from tests.support.command import events, iris, live
+from tests.support.disk import files_with
 from tests.support.household import is_compaction
 from tests.support.rig import call, running, until
 from tests.support.soundcard import SoundCard
@@ -31,12 +32,8 @@ def sign_in(password: str, header: str) -> None:
 
 def places(house, marker):
     """Every place that holds it, under HOME (with IRIS_HOME and CLAUDE_CONFIG_DIR) and TMPDIR."""
-    files = [path for top in ("home", "tmp") for path in (house.folder / top).rglob("*") if path.is_file()]
-    found = {
-        "transcript" if path.suffix == ".jsonl" else path.name.removesuffix("-wal")
-        for path in files
-        if marker.lower().encode() in path.read_bytes().lower()
-    }
+    files = files_with(marker, house.folder / "home", house.folder / "tmp")
+    found = {"transcript" if path.suffix == ".jsonl" else path.name.removesuffix("-wal") for path in files}
     return found | ({"request"} if marker.lower() in json.dumps(house.api.requests).lower() else set())
 
 

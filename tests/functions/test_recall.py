@@ -18,6 +18,7 @@ from iris_voice.store.dictation import DictationFile
 from iris_voice.store.recall.index import passages
 from tests.support.api import StandInApi
 from tests.support.claude import claude_env
+from tests.support.disk import files_with
 from tests.support.rig import call, until
 
 SATURDAY = datetime(2027, 1, 2, 12).timestamp()
@@ -54,8 +55,7 @@ def cli(capsys):
 
 
 def copies(root):
-    files = (path for path in root.rglob("*") if path.is_file())
-    return [path.name for path in files if SECRET.encode() in path.read_bytes()]
+    return [path.name for path in files_with(SECRET, root)]
 
 
 async def found(iris, query, **more):

@@ -15,6 +15,7 @@ from iris_voice.metering.report import dashboard
 from tests.metering.samples import request
 from tests.support.api import Reply, StandInApi, Tool
 from tests.support.claude import DUMMY_KEY
+from tests.support.disk import contents
 from tests.support.rig import until
 
 PATH = "/v1/messages?beta=true"
@@ -144,7 +145,7 @@ async def test_neither_text_nor_credential_reaches_the_disk(proxied, api, databa
     async with proxied() as client:
         await send(client, request("My zeppelin", stream=True), Authorization="Bearer quartz-token")
     assert report(database)["context"]["latest"]
-    stored = b"".join(path.read_bytes() for path in iris_home().rglob("*") if path.is_file())
+    stored = b"".join(contents(iris_home()).values())
     for private in (DUMMY_KEY[-12:], "quartz", "zeppelin", "xylophone", "Be brief"):
         assert private.encode() not in stored
 

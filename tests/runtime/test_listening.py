@@ -11,6 +11,7 @@ from iris_voice.core.events import Failed, Heard, Notice
 from iris_voice.core.modes import Listening, Modes, SetAwake, SetListening, SetMuted
 from iris_voice.core.requests import ROOM, Role, Sender, Thread
 from iris_voice.runtime.overheard import LIMIT_CHARS
+from tests.support.disk import contents, files_with
 from tests.support.rig import running, until
 
 DICTATE, PASSIVE = Modes(listening=Listening.DICTATE), Modes(listening=Listening.PASSIVE)
@@ -59,7 +60,7 @@ async def test_passive_speech_goes_only_with_the_owners_question(tmp_path):
         await rig.type("What did they say?", Sender(Role.GUEST, "ben"), Thread("ben"))
         await say(rig, "Iris, sum up.")
         assert ["zebra" in prompt.text for prompt in rig.prompts] == [False, True]
-    assert b"zebra" not in b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert not files_with("zebra", tmp_path)
 
 
 async def test_the_passive_buffer_is_bounded_and_says_so(tmp_path):
@@ -91,6 +92,6 @@ async def test_any_walk_through_the_modes_keeps_private_speech_private(tmp_path,
             if chance.random() < 0.3:
                 await say(rig, "Iris, a question.")
             await asyncio.sleep(0)
-    disk = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()).decode("latin-1")
+    disk = b"".join(contents(tmp_path).values()).decode("latin-1")
     assert not [marker for marker in unheard + unstored if marker in disk]
     assert not [marker for marker in unheard if marker in f"{rig.prompts}{rig.seen(Heard)}"]

@@ -10,17 +10,14 @@ from iris_voice.core.events import TurnEnded
 from iris_voice.core.modes import SetVisual
 from tests.support.api import StandInApi, last_user_blocks
 from tests.support.claude import claude_env, only_env
+from tests.support.disk import contents
 from tests.support.pictures import BLUE, RED, holding, room, write_video
 from tests.support.rig import call
 
 
 def files_with_pictures(folder):
     jpeg = b"\xff\xd8\xff\xe0\x00\x10JFI"
-    return [
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and any(mark in path.read_bytes() for mark in (jpeg, base64.b64encode(jpeg)))
-    ]
+    return [path for path, data in contents(folder).items() if jpeg in data or base64.b64encode(jpeg) in data]
 
 
 async def test_narration_leaves_no_frame_and_a_picture_on_demand_stays_in_the_transcript(watching, tmp_path):

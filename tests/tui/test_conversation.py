@@ -8,6 +8,7 @@ from iris_voice.core.events import Activity, Failed, Heard, ToolEnded, ToolStart
 from iris_voice.core.modes import Listening, Modes
 from iris_voice.core.requests import OWNER, Request, Role, Sender, Thread
 from iris_voice.store.conversations import StoredTurn
+from tests.support.disk import files_with
 from tests.support.rig import running, until
 from tests.support.screen import showing
 
@@ -52,7 +53,7 @@ async def test_overheard_speech_is_shown_and_never_stored(tmp_path):
     async with running(tmp_path, modes=Modes(listening=Listening.PASSIVE)) as rig, showing(rig) as screen:
         await rig.assistant.attention.hear(Transcript("The merger is secret."))
         await screen.shows("heard  The merger is secret.")
-    assert not any(b"merger" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert not files_with("merger", tmp_path)
 
 
 async def test_continuing_shows_the_stored_turns(tmp_path):

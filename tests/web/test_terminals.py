@@ -14,6 +14,7 @@ from iris_voice.surfaces.web.feeds.files import FileSource
 from iris_voice.surfaces.web.terminals import find_terminal, type_into
 from tests.support.api import Reply, StandInApi, Tool, last_user_text
 from tests.support.claude import DUMMY_KEY, claude_env, only_env
+from tests.support.disk import contents
 
 TEXT = '-n "Grüße" $(date); Enter\n你好 \\'
 OSASCRIPT = """#!{python}
@@ -69,9 +70,13 @@ def test_text_reaches_the_real_claude_in_its_own_pane_but_never_its_dialog(tmp_p
         try:
             tmux("split-window", "cat > bystander", ";", "set", "-w", "synchronize-panes", "on")
             [note] = eventually(
-                lambda: [p for p in home.glob("sessions/*.json") if '"idle"' in p.read_text()]
+                lambda: [
+                    data
+                    for path, data in contents(home / "sessions").items()
+                    if path.suffix == ".json" and b'"idle"' in data
+                ]
             )
-            session_id = json.loads(note.read_text())["sessionId"]
+            session_id = json.loads(note)["sessionId"]
             tmux("copy-mode", "-t", "%0")
             type_into(session_id, f"{TEXT}\x1b[201~\x03.")
             eventually(lambda: transcript() == [f"{TEXT}[201~.", "Noted."])
