@@ -40,10 +40,9 @@ async def visit(tmp_path):
         context = await stack.enter_async_context(await browser.new_context(**screen))
         page = await context.new_page()
         page.on("pageerror", faults.append)
-        page.on("response", lambda got: got.url.startswith((address, "data:")) or faults.append(got.url))
-        page.on(
-            "requestfailed", lambda r: r.url.startswith(address) or r.failure == "csp" or faults.append(r)
-        )
+        own = (address, f"blob:{address}", "data:")
+        page.on("response", lambda got: got.url.startswith(own) or faults.append(got.url))
+        page.on("requestfailed", lambda r: r.url.startswith(own) or r.failure == "csp" or faults.append(r))
         if prepare:
             await prepare(page)
         await page.goto(f"{address}/?token={token}#{place}")

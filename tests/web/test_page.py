@@ -175,6 +175,12 @@ async def test_feeds_are_searched_renamed_and_removed_by_keyboard(visit, browser
 async def test_a_pasted_image_goes_to_iris_and_a_failure_is_shown(visit, browser):
     seen = await visit(browser, ["A square.", IrisError("Claude is down.")])
     Image.new("RGB", (9, 9), "red").save(png := io.BytesIO(), "PNG")
+
+    async def slowly(route):
+        await asyncio.sleep(0.3)
+        await route.continue_()
+
+    await seen.page.route("**/uploads/*", slowly)
     await seen.page.locator("#message:visible").evaluate(
         """(box, bytes) => {
             const clipboardData = new DataTransfer();
@@ -184,8 +190,8 @@ async def test_a_pasted_image_goes_to_iris_and_a_failure_is_shown(visit, browser
         list(png.getvalue()),
     )
     await send(seen.page, "What is this?")
-    await expect(seen.page.locator(".user .thumbnail")).to_have_count(1)
     await expect(seen.page.locator(".assistant")).to_have_text("A square.")
+    await expect(seen.page.locator(".user .thumbnail")).to_have_js_property("naturalWidth", 9)
     assert len(seen.rig.prompts[0].images) == 1
     await send(seen.page, "And now?")
     await expect(seen.page.locator(".entry.error")).to_have_text("Claude is down.")

@@ -14,8 +14,8 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _COOKIE_S = 30 * 24 * 3600
 _COMMON_POLICY = "default-src 'none'; script-src 'self'; base-uri 'none'; form-action 'none'"
 _PAGE_POLICY = (
-    f"{_COMMON_POLICY}; style-src 'self'; img-src 'self' data:; font-src 'self'; connect-src 'self';"
-    " frame-src 'self'; frame-ancestors 'none'"
+    f"{_COMMON_POLICY}; style-src 'self'; img-src 'self' data: blob:; font-src 'self';"
+    " connect-src 'self'; frame-src 'self'; frame-ancestors 'none'"
 )
 # Mermaid lays a diagram out with inline styles. It does so in a frame of its own, which can fetch nothing.
 _DIAGRAM_POLICY = f"{_COMMON_POLICY}; style-src 'unsafe-inline'; frame-ancestors 'self'"

@@ -7,15 +7,21 @@ async function request(path, options) {
   const response = await fetch(path, options).catch(() => {
     throw new Error("Iris can't be reached.");
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const isJson = response.headers.get("content-type") === "application/json";
   const said = isJson ? (await response.json()).error : response.status < 500 && (await response.text());
   throw new Error(said || `Iris can't be reached (${response.status}).`);
 }
 
-export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`);
-export const post = (path, body = {}) => request(path, { method: "POST", body: JSON.stringify(body) });
-export const upload = (file) => request("/uploads", { method: "POST", body: file });
+const json = async (path, options) => (await request(path, options)).json();
+export const get = (path, query = {}) => json(`${path}?${new URLSearchParams(query)}`);
+export const post = (path, body = {}) => json(path, { method: "POST", body: JSON.stringify(body) });
+
+/** Iris deletes an image as she takes it, so `url` is the page's own copy. */
+export async function upload(file) {
+  const { name } = await json("/uploads", { method: "POST", body: file });
+  return { name, url: URL.createObjectURL(await (await request(`/uploads/${name}`)).blob()) };
+}
 
 /** A WebSocket that reconnects until it is closed or refused. `handlers` is keyed by the type of a message. */
 export class Stream {

@@ -69,8 +69,8 @@ export class Composer {
     for (const file of files) {
       draft.uploads = draft.uploads
         .then(() => upload(file))
-        .then(({ name }) => {
-          draft.images.push(name);
+        .then((image) => {
+          draft.images.push(image);
           this.#draw();
         }, report);
     }
@@ -88,10 +88,11 @@ export class Composer {
         const { request } = await post("/api/say", {
           feed: draft.feed,
           text,
-          images,
+          images: images.map(({ name }) => name),
           call: this.#voice.callId,
         });
-        if (draft === this.#draft) this.#sent(request, images);
+        const urls = images.map(({ url }) => url);
+        if (draft === this.#draft) this.#sent(request, urls);
       }
     } catch (error) {
       report(error);
@@ -104,12 +105,13 @@ export class Composer {
   #draw() {
     const { text, images } = this.#draft;
     if (this.#box.value !== text) this.#box.value = text;
-    const detach = (name) => () => {
-      images.splice(images.indexOf(name), 1);
+    const detach = (image) => () => {
+      images.splice(images.indexOf(image), 1);
+      URL.revokeObjectURL(image.url);
       this.#draw();
     };
-    const chip = (name) =>
-      element("button", { ariaLabel: "Remove this image", onclick: detach(name) }, thumbnail(name), "×");
+    const ariaLabel = "Remove this image";
+    const chip = (image) => element("button", { ariaLabel, onclick: detach(image) }, thumbnail(image.url), "×");
     byId("attachments").replaceChildren(...images.map(chip));
     this.#fit();
   }

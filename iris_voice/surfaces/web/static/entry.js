@@ -6,8 +6,8 @@ import { drawReply } from "./render/reply.js";
 const PASTED_IMAGE = /\[image: [^\]\n]{0,1000}\/uploads\/([0-9a-f]{32}\.\w+)\]/g;
 const STEP_CHARS = 110;
 
-export function thumbnail(name) {
-  const image = element("img", { src: `/uploads/${name}`, alt: "Pasted image", className: "thumbnail" });
+export function thumbnail(url) {
+  const image = element("img", { src: url, alt: "Pasted image", className: "thumbnail" });
   image.onerror = () => image.replaceWith("[an image that is no longer kept]");
   return image;
 }
@@ -17,9 +17,9 @@ export function drawEntry(node, { role, text, by }, images) {
   if (role === "assistant") {
     drawReply(node, text);
   } else if (role === "user") {
-    const names = [...images, ...[...text.matchAll(PASTED_IMAGE)].map((found) => found[1])];
+    const urls = [...images, ...[...text.matchAll(PASTED_IMAGE)].map((found) => `/uploads/${found[1]}`)];
     const words = element("div", { dir: "auto" }, text.replace(PASTED_IMAGE, "").trim());
-    node.replaceChildren(...(by ? [element("small", {}, by)] : []), words, ...names.map(thumbnail));
+    node.replaceChildren(...(by ? [element("small", {}, by)] : []), words, ...urls.map(thumbnail));
   } else if (role === "tool" && (text.length > STEP_CHARS || text.includes("\n"))) {
     const summary = element("summary", {}, text.slice(0, STEP_CHARS));
     node.replaceChildren(element("details", {}, summary, element("pre", {}, text)));
