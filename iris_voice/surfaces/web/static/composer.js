@@ -110,8 +110,8 @@ export class Composer {
       URL.revokeObjectURL(image.url);
       this.#draw();
     };
-    const ariaLabel = "Remove this image";
-    const chip = (image) => element("button", { ariaLabel, onclick: detach(image) }, thumbnail(image.url), "×");
+    const chip = (image) =>
+      element("button", { ariaLabel: "Remove this image", onclick: detach(image) }, thumbnail(image.url), "×");
     byId("attachments").replaceChildren(...images.map(chip));
     this.#fit();
   }
