@@ -4,18 +4,20 @@ import re
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import closing
-from datetime import datetime
+from contextlib import closing, suppress
+from datetime import date, datetime
 from pathlib import Path
 from typing import get_args
 
 from iris_voice.cli.shared.tables import count, project_name
 from iris_voice.config.home import iris_home
 from iris_voice.core.agent import Verdict
+from iris_voice.core.errors import IrisError
 from iris_voice.core.text import one_line
 from iris_voice.store.database import Database
 from iris_voice.store.ledger import Entry, Filter, Ledger, Outcome
 from iris_voice.store.ledger_export import write_csv, write_json_lines
+from iris_voice.store.recall.days import parse_period
 
 SHOWN = 50
 _UNIT_S = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -23,7 +25,7 @@ _UNIT_S = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("text", nargs="?", help="words to look for in the call, its summary or its rule")
-    parser.add_argument("--since", type=_moment, help="such as 30m, 2h, 7d, today or 2027-01-31T09:00")
+    parser.add_argument("--since", type=_moment, help="such as 30m, 2h, 7d, yesterday or 2027-01-31T09:00")
     parser.add_argument("--until", type=_moment)
     parser.add_argument("--project", type=project_name, metavar="DIR")
     parser.add_argument("--tool", dest="name", help="a tool or function, such as Bash")
@@ -68,7 +70,8 @@ def _show(entries: list[Entry], total: int) -> None:
 def _moment(text: str) -> float:
     if ago := re.fullmatch(r"(\d{1,6}) ?([mhdw])", text):
         return time.time() - int(ago[1]) * _UNIT_S[ago[2]]
-    try:
-        return datetime.fromisoformat(f"{datetime.now():%Y-%m-%d}" if text == "today" else text).timestamp()
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a time such as 2h, 7d, today or 2027-01-31") from None
+    with suppress(ValueError):
+        return datetime.fromisoformat(text).timestamp()
+    with suppress(IrisError):
+        return parse_period(text, date.today()).start
+    raise ArgumentTypeError(f"{text!r} is not a time such as 2h, 7d, yesterday or 2027-01-31")

@@ -62,7 +62,7 @@ def test_filters_and_the_timeline(ledger, iris):
         record(ledger, str(number))
     assert [entry.id for entry in ledger.timeline()] == list(range(1, 602))
     assert len(ledger.latest(Filter(text="%"))) == 1
-    assert "delete 100%" in iris("ledger", "--verdict=deny", "--sender=ben", "--since=today").stdout
+    assert "delete 100%" in iris("ledger", "--verdict=deny", "--sender=ben", "--since=yesterday").stdout
     assert "newest 50 of 601" in iris("ledger").stdout
     assert iris("ledger", "--until=1h").stdout == "No calls found.\n"
 

@@ -1,14 +1,16 @@
-"""Finds the shell text behind a project's task, whose name may not say what it does."""
+"""Finds the text behind a project's task, whose name may not say what it does."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from iris_voice.config.files import read_text
 from iris_voice.core.errors import IrisError
-from iris_voice.guard.call import Call, Definition
-from iris_voice.guard.effects import UNKNOWN
+from iris_voice.guard.call import Call, Definition, Steps
+from iris_voice.guard.effects import UNKNOWN, Effect, Environment
 from iris_voice.guard.places import is_file
+from iris_voice.guard.programs import source_code
 
 MAX_BYTES = 50_000
 
@@ -36,10 +38,15 @@ def recipes(call: Call, targets: Sequence[str]) -> Iterator[Definition]:
                 yield Definition(" ".join([call.program, *needed]), call.cwd)
 
 
-def shell_script(call: Call, path: str) -> Iterator[Definition]:
+def script(call: Call, path: str, *, is_test: bool) -> Steps:
     text = _text(call, path)
     if path.endswith((".sh", ".bash", ".zsh")) or re.match(r"#!.*\b(ba|z|da)?sh\b", text):
         yield Definition(text, call.cwd)
+    elif text and not is_test:
+        code = source_code.without_comments(text)
+        yield from (Definition(command, call.cwd) for command in source_code.commands(code))
+        for sign in islice(source_code.signs(code), 1):
+            yield Effect(sign.operation, sign.action, environment=Environment.REMOTE)
 
 
 def _text(call: Call, name: str) -> str:

@@ -55,7 +55,7 @@ def _python(call: Call) -> Steps:
 
 def _module(call: Call, module: str, args: Sequence[str]) -> Steps:
     top = module.partition(".")[0]
-    if module in toolchains.RULES or module in packages.RULES or top == "iris_voice":
+    if module in toolchains.RULES or module in packages.RULES or top in ("iris_voice", "twine"):
         yield call.then(["iris" if top == "iris_voice" else module, *args])
     elif module in ("cProfile", "profile"):
         options = Options(args, "-s -o", stop=True)
@@ -95,6 +95,8 @@ def _runtime(call: Call) -> Steps:
         yield from tasks.routine(call, options.values("--project"), ["test"])
     elif inline or any(":" in value for value in options.values("-r --require --import --loader -M")):
         yield from call.unknown(f"some {call.program} code that I can't check")
+    elif language == "ruby" and not all(value.startswith("./") for value in options.values("-r")):
+        yield from call.unknown("a Ruby library that I can't check")
     elif options.has("--test") or (options.has("--check -c -l") and language in ("node", "ruby", "php")):
         yield from tasks.routine(call, call.args, ["test" if options.has("--test") else "check"])
     elif jars := options.values("-jar"):

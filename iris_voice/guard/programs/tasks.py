@@ -79,22 +79,26 @@ def script(call: Call, path: str, args: Sequence[str]) -> Steps:
     if path.startswith("/dev/") or "://" in path:
         yield from call.unknown("a script from another command or computer")
         return
-    for effect in call.reads([path], "run"):
+    reads = list(call.reads([path], "run"))
+    for effect in reads:
         if effect.ordinary:
             yield Effect(Operation.RUN, target=effect.target)
-            yield from definitions.shell_script(call, path)
         else:
             yield Effect(Operation.UNKNOWN, "run", effect.subject)
-    a_test = re.search(r"^test_|[._](test|spec)\.", name)
+    a_test = bool(re.search(r"^test_|[._](test|spec)\.", name))
     called = bare_words(args)
     if not (a_test or name in ("manage.py", "console")):
-        called.insert(0, "/".join(Path(path).with_name(name or "_").parts[-2:]).removeprefix("release/"))
+        # As a word, "rb" means "remove bucket".
+        titled = Path(path).with_name(name.removesuffix(".rb") or "_")
+        called.insert(0, "/".join(titled.parts[-2:]).removeprefix("release/"))
     said = " ".join([name, *(arg for arg in args[:2] if arg in called)])
     if "test" in called[:1]:
         called = called[:1]
     elif not a_test and not Path(path).is_absolute():
         called += filter(STEMS.match, Path(path).parts[:-2])
     yield from task(call.then((path, *args)), called, args, said)
+    if any(effect.ordinary for effect in reads):
+        yield from definitions.script(call, path, is_test=a_test)
 
 
 def routine(call: Call, args: Sequence[str], called: Sequence[str] = (), name: str = "") -> Iterator[Effect]:
