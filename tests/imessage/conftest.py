@@ -1,5 +1,6 @@
 import asyncio
 import os
+import threading
 import time
 from contextlib import asynccontextmanager
 from itertools import count
@@ -11,6 +12,7 @@ from iris_voice.app.launch import Launch
 from iris_voice.config.messages import MessagesSettings
 from iris_voice.core.events import Notice
 from iris_voice.core.modes import Modes
+from iris_voice.surfaces.imessage.surface import Surface
 from tests.support.imessage import Mac
 from tests.support.rig import running, until
 
@@ -38,11 +40,20 @@ def mac(tmp_path, monkeypatch):
     clock = QuickClock()
     mac = Mac(tmp_path, clock=clock.now)
 
+    polling, poll = threading.Lock(), Surface._poll
+
+    def poll_whole(surface):
+        with polling:
+            return poll(surface)
+
     def skip(seconds):
-        clock.skipped_s += seconds
+        """Between two polls: one that read the time before it would find the next row dated in the future."""
+        with polling:
+            clock.skipped_s += seconds
         mac.configure(offset_s=clock.skipped_s)
 
     mac.clock, mac.skip = clock, skip
+    monkeypatch.setattr(Surface, "_poll", poll_whole)
     monkeypatch.setenv("PATH", f"{mac.bin}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     # These limits would run out in a second, which a busy machine can take for anything.
@@ -62,7 +73,9 @@ def answering(mac, tmp_path):
     async def answering(replies=("Okay.",), contacts=("+15551230001",), home="iris", ready=True, **table):
         settings = MessagesSettings((*contacts, SENTINEL), str(mac.path), **table)
         modes = Modes(messages=True)
-        async with running(tmp_path / home, replies, modes=modes, clock=mac.clock, messages=settings) as rig:
+        # On this clock she would otherwise doze off in six seconds.
+        options = {"modes": modes, "clock": mac.clock, "messages": settings, "sleep_after": 1e6}
+        async with running(tmp_path / home, replies, **options) as rig:
             serving = asyncio.create_task(messages.serve(rig.assistant, Launch(modes, typed=True)))
 
             async def drain():

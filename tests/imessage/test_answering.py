@@ -79,6 +79,7 @@ async def test_a_burst_gets_one_answer_and_leaves_one_turn(mac, answering):
         mac.receive(BEN, "#three")
         await until(lambda: "#three" in rig.asked()[-1])
         gate.set()
+        await until(lambda: mac.texts(BEN))
         await rig.drain()
         assert mac.texts(BEN) == ["Iris: one two three"]
         assert len(rig.agents[0].conversation) == 1

@@ -78,8 +78,9 @@ async def test_an_outward_call_is_confirmed_by_a_reply_there(mac, answering, ans
         mac.from_phone("Tell Ben I'm running late")
         [question] = await until(mac.texts)
         assert BEN in question and '"Running late"' in question
-        for answer in answers:
-            mac.from_phone(answer)
+        with mac.together():
+            for answer in answers:
+                mac.from_phone(answer)
         await until(lambda: mac.texts(OWNER_ADDRESS)[1:])
         assert mac.texts(BEN) == sent
         assert ("Sent to" if sent else "I won't") in mac.texts(OWNER_ADDRESS)[1]

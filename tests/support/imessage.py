@@ -11,6 +11,7 @@ import shutil
 import sqlite3
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -186,7 +187,20 @@ class Mac:
 
     def receive(self, handle, text, *, chat=None, joined=True, age_s=0, files=(), **columns):
         """Add a row, and return its ROWID. `files` are pairs of a path and a MIME type."""
+        with self.together():
+            return self._receive(handle, text, chat, joined, age_s, files, columns)
+
+    @contextmanager
+    def together(self):
+        """Whoever reads the database sees all of the rows that are added inside this block, or none."""
+        if self.db.in_transaction:
+            yield
+            return
         self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield
+
+    def _receive(self, handle, text, chat, joined, age_s, files, columns):
         self._insert("handle", id=handle, service="iMessage")
         row = {
             "guid": str(uuid4()),
@@ -205,7 +219,6 @@ class Mac:
             self._insert("message_attachment_join", message_id=row_id, attachment_id=attachment)
         if joined:
             self.join(row_id, chat or self.chat(handle))
-        self.db.execute("COMMIT")
         return row_id
 
     def owner_writes(self, handle, text, **more):
