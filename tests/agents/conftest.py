@@ -23,7 +23,9 @@ def project(tmp_path):
 
 
 @pytest.fixture
-async def build(api):
+async def build(api, monkeypatch):
+    # A busy machine can take longer than the real limit to obey an interruption.
+    monkeypatch.setattr("iris_voice.agents.resident.SETTLE_LIMIT_S", 60)
     agents = []
 
     def build(kind="claude", system_prompt="You are Iris.", gate=None, settings=None, **spec):

@@ -10,7 +10,7 @@ import pytest
 
 from iris_voice.agents.turn import Activity
 from iris_voice.config.home import claude_home, iris_home
-from iris_voice.core.agent import Prompt, Usage
+from iris_voice.core.agent import Prompt, Text, Usage
 from iris_voice.core.errors import IrisError
 from tests.agents.rig import agent_processes, cancel, events, first_text, impatient, say
 from tests.support.api import Reply, last_user_text, system_text, texts
@@ -127,8 +127,13 @@ async def test_a_broken_stream_is_carried_on_without_repeats(api, build, fault):
     agent = build()
     api.reply = [Reply("One two three four.", **{fault: 2}), "One two three four."]
     assert await say(agent, "Count") == "One two three four."
-    api.reply = [Reply("It is noon. Lunch is ready.", **{fault: 5}), "It is noon. Lunch will be late."]
-    assert await say(agent, "Time?") == "It is noon. Lunch is will be late."
+    broken = Reply("It is noon. Lunch is ready.", stall_after=5, **{fault: 5})
+    api.reply, said = [broken, "It is noon. Lunch will be late."], ""
+    async for event in agent.ask(Prompt("Time?")):
+        said += event.text if isinstance(event, Text) else ""
+        if said == "It is noon. Lunch is":
+            api.release()
+    assert said == "It is noon. Lunch is will be late."
 
 
 async def test_visible_thinking_is_no_stall(api, build, activities):

@@ -13,6 +13,7 @@ again, so spoken tests do best with a function.
     Reply("One two three", cut_after=2)                the connection drops after two words
     Reply("One two three", error_after=2)              an error event after two words
     Reply("One two three", stall_after=2)              silence after two words, until `api.release()`
+    Reply("One two three", stall_after=2, cut_after=2) the connection drops on `api.release()`
     with api.down(): ...                               connections are refused
 """
 
@@ -265,15 +266,15 @@ class _Handler(BaseHTTPRequestHandler):
         return True
 
     def _survives(self, reply, sent):
+        while sent == reply.stall_after and not self.released.wait(0.02):
+            if select.select([self.connection], [], [], 0)[0]:
+                raise ConnectionResetError
         if sent == reply.cut_after:
             time.sleep(0.1)  # A client may drop words that arrive together with the end of the connection.
             raise ConnectionAbortedError
         if sent == reply.error_after:
             self._event("error", error=_error(529, reply.message)["error"])
             return False
-        while sent == reply.stall_after and not self.released.wait(0.02):
-            if select.select([self.connection], [], [], 0)[0]:
-                raise ConnectionResetError
         return True
 
 
