@@ -5,6 +5,7 @@ import tempfile
 
 import huggingface_hub
 import numpy as np
+import onnxruntime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,9 +28,15 @@ def programs(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture(scope="module")
+def seeded_piper(**settings):
+    """Piper draws each sound's lengths and tune at random, from a seed that it takes as it loads."""
+    onnxruntime.set_seed(0)
+    return load_synthesizer(Settings(tts="piper", **settings))
+
+
+@pytest.fixture
 def piper():
-    return load_synthesizer(Settings(tts="piper"))
+    return seeded_piper()
 
 
 def onset_s(sound):
@@ -98,7 +105,7 @@ def test_piper_starts_at_once_and_survives_odd_text(piper):
 
 def test_piper_changes_rate_and_pitch(piper):
     plain = piper.synthesize(SENTENCE)
-    changed = load_synthesizer(Settings(tts="piper", rate=350, pitch=42)).synthesize(SENTENCE)
+    changed = seeded_piper(rate=350, pitch=42).synthesize(SENTENCE)
     assert changed.duration_s < plain.duration_s * 0.85
     assert pitch_hz(changed) < pitch_hz(plain) * 0.8
 

@@ -90,7 +90,7 @@ async def test_a_spoken_question_is_answered_aloud_and_can_be_interrupted(visit,
 
 async def test_dictation_survives_a_connection_that_drops_mid_sentence(visit, browser, tmp_path, monkeypatch):
     monkeypatch.setattr(ears, "load_dictation_recognizer", ears.load_recognizer)
-    sentences = ["The garden needs water every morning.", "Bring the ladder back on Friday."]
+    sentences = ["The garden needs water every morning.", "Bring the children home on Friday."]
     network = Network()
     async with hearing(tmp_path / "in.wav", 0.5, sentences[0], 1.2, sentences[1], 1) as listening:
         seen = await visit(listening, modes=Modes(listening=Listening.DICTATE))
