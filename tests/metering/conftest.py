@@ -1,6 +1,7 @@
+import os
 import socket
 import subprocess
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 
 import aiohttp
 import pytest
@@ -42,11 +43,16 @@ def project(tmp_path, monkeypatch):
     return folder
 
 
+def is_free(port):
+    with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
+
+
 @pytest.fixture
 def port(env):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    """Below those that the system hands out, so no other test is given it while the proxy is down."""
+    port = next(filter(is_free, range(20_000 + os.getpid() % 1000 * 10, 32_768)))
     yield port
     presence.stop(port)
 
