@@ -20,7 +20,7 @@ def post(text: str) -> Done:
 @function(timeout_s=0.05)
 def hang() -> None:
     """Hang."""
-    threading.Event().wait(2)
+    threading.Event().wait(60)
 
 @function
 async def slow() -> None:

@@ -9,8 +9,9 @@ from tests.support.rig import running
 
 
 @pytest.fixture
-def watching(tmp_path):
+def watching(tmp_path, monkeypatch):
     """The assistant in visual mode. `rig.wait(seconds)` moves its clock as a recording does."""
+    monkeypatch.setattr("iris_voice.runtime.eyes._FIRST_FRAME_S", 60)
 
     @asynccontextmanager
     async def start(camera, replies, modes=None, **more):

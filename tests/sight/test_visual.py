@@ -134,7 +134,6 @@ async def test_talk_gets_one_frame_after_each_narration_and_not_one_a_turn(watch
 async def test_a_spoken_turn_does_not_wait_for_the_camera_to_warm_up(watching, video, monkeypatch):
     warm, read = threading.Event(), File.read
     monkeypatch.setattr(File, "read", lambda *arguments: warm.wait(60) and read(*arguments))
-    monkeypatch.setattr("iris_voice.runtime.eyes._FIRST_FRAME_S", 60)
     async with watching(video, ["Okay."], Modes()) as rig:
         rig.assistant.switch(SetVisual(True))
         await rig.type("What time is it?", ROOM)

@@ -118,11 +118,14 @@ async def test_dictation_is_live_and_ends_with_its_path(tmp_path):
         await screen.shows("Dictation saved to", without="Idea")
 
 
-async def test_the_meter_and_the_capture_indicator(tmp_path):
+async def test_the_meter_and_the_capture_indicator(tmp_path, monkeypatch):
     async with running(tmp_path) as rig, showing(rig) as screen:
         rig.assistant.events.publish(Level(0.5))
-        rig.assistant.events.publish(Cued(Cue.SHUTTER))
+        with monkeypatch.context() as patch:
+            patch.setattr("iris_voice.surfaces.tui.feed._FLASH_S", 600)
+            rig.assistant.events.publish(Cued(Cue.SHUTTER))
         await screen.shows("Listening ▮▮▮▮····", "◉ SNAP")
+        rig.assistant.events.publish(Cued(Cue.SHUTTER))  # This one ends at its usual time.
         await screen.shows(without="SNAP")
 
 

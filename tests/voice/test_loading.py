@@ -12,16 +12,18 @@ from tests.support.rig import running, until
 
 @pytest.mark.parametrize("ending", [IrisError, asyncio.CancelledError])
 async def test_no_model_is_still_being_read_when_the_run_ends(tmp_path, monkeypatch, ending):
-    begun, read = threading.Event(), threading.Event()
+    begun, go_on, read = threading.Event(), threading.Event(), threading.Event()
 
     def read_slowly(_):
         begun.set()
+        go_on.wait(60)
         time.sleep(0.2)
         read.set()
 
     def refuse(_):
         raise IrisError("There is no such voice.")
 
+    monkeypatch.setattr("iris_voice.app.voice._LOAD_GRACE_S", 60)
     monkeypatch.setattr(ears, "load_recognizer", read_slowly)
     monkeypatch.setattr(ears, "load_detector", lambda: None)
     monkeypatch.setattr(sound, "load_synthesizer", refuse)
@@ -30,6 +32,7 @@ async def test_no_model_is_still_being_read_when_the_run_ends(tmp_path, monkeypa
         await until(begun.is_set)
         if ending is asyncio.CancelledError:
             loading.cancel()
+        go_on.set()
         await asyncio.wait([loading])
         assert read.is_set()
         assert loading.cancelled() or isinstance(loading.exception(), ending)

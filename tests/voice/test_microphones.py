@@ -65,6 +65,9 @@ async def test_a_microphone_lost_in_mid_sentence_leaves_her_audible_and_the_word
 
 
 async def test_the_room_and_a_page_do_not_both_take_the_same_words(tmp_path, monkeypatch):
+    # Neither microphone stops here, however long a busy machine takes between two blocks.
+    monkeypatch.setattr("iris_voice.app.voice._PAGE_LAPSE_S", 600)
+    monkeypatch.setattr("iris_voice.surfaces.voice.loop._LOST_S", 600)
     async with wired(tmp_path, monkeypatch) as here:
         page = Wire()
         call = asyncio.create_task(converse(here.assistant, page, Mixer(), "room:page"))
