@@ -63,6 +63,16 @@ _PHRASES: list[tuple[str, Command]] = [
     (r"what time is it|what(?:'?s| is) the (?:current )?time", Call("get_time", {})),
     (r"(?:tell me|do you know|have you got) (?:the time|what time it is)", Call("get_time", {})),
 ]
+WORDINGS = (
+    *(f"{verb} dictation" for verb in ("start", "take", "stop", "end", "finish", "exit")),
+    *(f"{verb} dictating" for verb in ("start", "stop")),
+    *(f"{verb} {mode} mode" for verb in ("stop", "exit", "leave") for mode in ("dictation", "passive")),
+    *(f"{mode} mode" for mode in ("dictation", "passive", "active", "visual")),
+    *(f"{subject} {state}" for subject in ("visual mode", "camera") for state in ("on", "off")),
+    *("pause messages", "resume messages", "mute", "stop", "go to sleep"),
+    *("scratch that", "undo scratch that", "new paragraph"),
+)
+"""The usual ways to say them, to hold against speech that Whisper may have garbled."""
 _SILENCING = re.compile(rf"(?:stop|silence|turn off|switch off) {_RINGER}|(?:turn )?{_RINGER} off")
 _POLITE = re.compile(
     r"(?:(?:okay|ok|all right|alright|oh|hey|so|please|now|and|let's|(?:can|could|would|will) you) )*"
@@ -121,6 +131,12 @@ def parse_command(text: str, *, ringing: bool = False) -> Command | None:
     if timer and not _SIGNED.search(text) and (seconds := parse_duration(timer[1] or timer[2])):
         return Call("set_timer", {"seconds": int(seconds) if seconds.is_integer() else seconds})
     return None
+
+
+def with_end_restored(text: str) -> str:
+    """Whisper writes "end passive mode" as "and passive mode", which outside that mode would start it."""
+    ended = re.sub(r"(?i)^and\b", "end", text)
+    return ended if parse_command(ended) == SetListening(Listening.CONVERSE) else text
 
 
 def parse_edit(text: str) -> Edit | None:

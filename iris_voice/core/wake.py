@@ -9,7 +9,7 @@ from itertools import pairwise, zip_longest
 from rapidfuzz.distance import DamerauLevenshtein
 
 from iris_voice.core import wake_lexicon as lexicon
-from iris_voice.core.commands import parse_command
+from iris_voice.core.commands import WORDINGS, parse_command, parse_edit, with_end_restored
 from iris_voice.core.modes import Listening, SetListening
 from iris_voice.core.sentences import sentence_starts
 from iris_voice.core.text import unaccented
@@ -23,6 +23,8 @@ _LOOKAHEAD = 12
 _MAX_MISHEARING = 0.6
 _MAX_RUN_ON = 0.25
 _MAX_LONE_WORDS = 3
+_MAX_GARBLING = 0.4
+_MAX_WORDINGS = 2
 
 
 class Mishearing(Enum):
@@ -40,6 +42,8 @@ class Mishearing(Enum):
     """The name itself, without the mark that sets it apart: "who has the notes iris"."""
     LAST_COMMAND = auto()
     """The same, before the words that end a mode: "buy pears iris stop dictation"."""
+    COMMAND = auto()
+    """The name and a command, garbled anywhere: "Iris taketation"."""
 
 
 @dataclass(frozen=True)
@@ -82,12 +86,25 @@ def without_name(text: str, name: str) -> str:
 
 
 def possible_calls(text: str, name: str) -> dict[str, Mishearing]:
-    """What might really have been said, if this is a call that was misheard. Usually nothing.
+    """What might really have been said, if this is a call or a command that was misheard. Usually nothing.
 
     One edit turns a name into another word (Irish, Idris, IRS), so only the sound can decide.
     """
-    guesses = dict(_guesses(text, name))
+    called = addressed(text, name)
+    if called and _is_command(without_name(text, name)):
+        return {}
+    guesses = dict.fromkeys(_commands_like(text, name), Mishearing.COMMAND)
+    if not called:
+        guesses = dict(_guesses(text, name)) | guesses
     return {guess: kind for guess, kind in guesses.items() if addressed(guess, name)}
+
+
+def _commands_like(text: str, name: str) -> Iterator[str]:
+    letters = "".join(_folded(text))
+    ranked = sorted((_distance(letters, f"{name} {wording}"), wording) for wording in WORDINGS)
+    for distance, wording in ranked[:_MAX_WORDINGS]:
+        if distance <= _MAX_GARBLING:
+            yield from (f"{name}, {wording}.", f"{name} {wording}.")
 
 
 def _guesses(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
@@ -101,7 +118,10 @@ def _guesses(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
             yield guess, Mishearing.VOWELS
         else:
             yield guess, Mishearing.OTHER_WORD
-    if 0 < len(found) <= _MAX_LONE_WORDS:
+    if 1 < len(found) <= _MAX_LONE_WORDS and _distance(_fold(found[0][0]), name) <= _MAX_GARBLING:
+        # The words after it were said. To drop them would make the next sentence a request.
+        yield f"{name}, {text[found[1].start() :]}", Mishearing.OTHER_WORD
+    elif 0 < len(found) <= _MAX_LONE_WORDS and _syllables(text) <= _syllables(name) + 1:
         yield name + text[found[-1].end() :], Mishearing.LONE_NAME
     if len(found) < 2:
         return
@@ -129,6 +149,10 @@ def _repunctuated(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
             yield f"{head}, {name}?", Mishearing.PUNCTUATION
         elif not distance and before.pause and word.pause and _asks(words[at + 1 :]):
             yield f"{head}. {name}{tail}", Mishearing.PUNCTUATION
+
+
+def _is_command(text: str) -> bool:
+    return bool(parse_command(with_end_restored(text)) or parse_edit(text))
 
 
 def _asks(words: list[_Word]) -> bool:
@@ -174,6 +198,9 @@ def _opens_call(before: list[_Word], onward: list[_Word], target: list[str]) -> 
         or (before and before[-1].folded in lexicon.GREETINGS)
         or rest[0].folded == target[0]
     ):
+        return True
+    length = next((at for at, word in enumerate(rest, 1) if word.ends_sentence), len(rest))
+    if _is_command(" ".join(word.folded for word in rest[:length])):
         return True
     first, second = rest[0].folded, rest[1].folded if len(rest) > 1 else ""
     if name.pause:
@@ -224,6 +251,11 @@ def _words(text: str) -> list[_Word]:
 
 def _consonants(text: str) -> str:
     return re.sub(r"[aeiouy]|(.)(?=\1)", "", "".join(_folded(text)))
+
+
+def _syllables(text: str) -> int:
+    """Roughly, by runs of vowels."""
+    return len(re.findall(r"[aeiouy]+", re.sub(r"\Be\b", "", " ".join(_folded(text)))))
 
 
 def _distance(letters: str, name: str) -> float:

@@ -26,6 +26,7 @@ _MARGINS = {
     Mishearing.RUN_ON: _Margins(-11, -4),
     Mishearing.PUNCTUATION: _Margins(-6, -3),
     Mishearing.LAST_COMMAND: _Margins(-10, -8),
+    Mishearing.COMMAND: _Margins(-8, -2.5),
 }
 _MIN_LONE_SCORE = -6.0
 _MAX_LONE_S = 1.5
@@ -45,15 +46,14 @@ class WhisperRecognizer:
 
     def _mended(self, heard: Heard) -> str:
         """Whisper is not told the name up front, since it would then hear "Iris coffee"."""
-        if addressed(heard.text, self.name):
-            return heard.text
         kinds = possible_calls(heard.text, self.name)
         unprompted = self._scores(heard, list(kinds), "")
         gains = {guess: unprompted[guess] - unprompted[heard.text] for guess in kinds}
         hopeful = [guess for guess, kind in kinds.items() if gains[guess] > _MARGINS[kind].unprompted]
         hint = f"My assistant is called {self.name}. I often talk to {self.name} at home."
         prompted = self._scores(heard, hopeful, hint)
-        for guess in sorted(hopeful, key=prompted.__getitem__, reverse=True):
+        # The name alone comes last, since fewer words always score better.
+        for guess in sorted(hopeful, key=lambda each: (kinds[each] is Mishearing.LONE_NAME, -prompted[each])):
             mean = (gains[guess] + prompted[guess] - prompted[heard.text]) / 2
             unlikely = kinds[guess] is Mishearing.LONE_NAME and not _is_lone_name(heard, prompted[guess])
             if mean > _MARGINS[kinds[guess]].mean and not unlikely:

@@ -9,8 +9,10 @@ import pytest
 from iris_voice.app import ears
 from iris_voice.config.settings import Settings
 from iris_voice.core.audio import FRAME_SAMPLES, HEARING_RATE, Transcript
+from iris_voice.core.commands import parse_command
 from iris_voice.core.errors import IrisError
 from iris_voice.core.text import words
+from iris_voice.core.wake import without_name
 from tests.support.voices import VOICES, script, silence
 
 SECONDS = np.arange(2 * HEARING_RATE) / HEARING_RATE
@@ -19,6 +21,14 @@ HISS = np.random.default_rng(0).normal(0, 0.1, len(SECONDS))
 
 def hear(text, voice=VOICES[0], **settings):
     return ears.load_recognizer(Settings(**settings)).recognize(script(0.3, text, 0.064, voice=voice))
+
+
+@pytest.mark.parametrize("command", ["take dictation", "exit dictation mode", "leave passive mode"])
+def test_an_offline_command_is_understood_in_one_breath_with_the_name(command):
+    for voice in VOICES[:2]:
+        transcript = hear(f"Iris {command}.", voice)
+        assert transcript.addressed
+        assert parse_command(without_name(transcript.text, "Iris")) == parse_command(command)
 
 
 def test_numbers_stay_as_spoken_and_the_call_is_noticed():

@@ -23,6 +23,8 @@ from iris_voice.core.wake import Mishearing, addressed, possible_calls, without_
         ("Um, hey Iris who won?", "who won?"),
         ("Yes, Iris.", "Yes."),
         ("Iris, yes.", "yes."),
+        ("Iris exit passive mode", "exit passive mode"),
+        ("Buy pears. Iris Visual Mode on. Thanks.", "Buy pears. Visual Mode on. Thanks."),
         ("No Iris, leave it.", "No, leave it."),
         ("Thank you, Iris.", "Thank you."),
         ("What time is it Iris?", "What time is it?"),
@@ -84,7 +86,9 @@ def test_any_name_works_however_it_is_written(name, text):
     ("text", "guess", "kind"),
     [
         ("Bymus", "Iris", Mishearing.LONE_NAME),
-        ("Eris, go to sleep.", "Iris, go to sleep.", Mishearing.VOWELS),
+        ("Eris, play some jazz.", "Iris, play some jazz.", Mishearing.VOWELS),
+        ("Iris taketation", "Iris, take dictation.", Mishearing.COMMAND),
+        ("Iris, Exactication Mode", "Iris, exit dictation mode.", Mishearing.COMMAND),
         ("Idris, come here now.", "Iris, come here now.", Mishearing.OTHER_WORD),
         ("Iris said a timer.", "Iris set a timer.", Mishearing.OTHER_WORD),
         ("Pay Iris what time is it?", "Hey Iris what time is it?", Mishearing.GREETING),
@@ -95,8 +99,14 @@ def test_a_misheard_call_is_nominated(text, guess, kind):
     assert possible_calls(text, "Iris")[guess] is kind
 
 
+@pytest.mark.parametrize("text", ["Iris tach dictation", "Eris lights off", "Dearest, stretch that."])
+def test_words_after_the_name_are_never_dropped(text):
+    assert Mishearing.LONE_NAME not in possible_calls(text, "Iris").values()
+
+
 def test_an_ordinary_request_needs_no_second_look():
     assert possible_calls("What is the weather in Raleigh tomorrow?", "Iris") == {}
+    assert possible_calls("Iris, stop dictation.", "Iris") == {}
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -28,6 +28,16 @@ def behind(here):
 
 
 @pytest.mark.parametrize(
+    ("modes", "heard"), [(DICTATE, "Iris and dictation."), (PASSIVE, "Iris, and passive mode.")]
+)
+async def test_end_misheard_as_and_ends_the_mode(tmp_path, modes, heard):
+    async with room(tmp_path, modes=modes) as here:
+        await here.hear(heard)
+        await here.finished()
+        assert here.assistant.modes.conversing and not here.rig.prompts and not here.dictated
+
+
+@pytest.mark.parametrize(
     "request_", ["Iris, stop dictation.", "Stop dictation, Iris.", "Stop dictation. Iris."]
 )
 async def test_dictation_in_the_same_breath_as_a_request_is_written(tmp_path, request_):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from iris_voice.core.audio import Transcript
-from iris_voice.core.commands import Simple, parse_answer, parse_command, parse_edit
+from iris_voice.core.commands import Simple, parse_answer, parse_command, parse_edit, with_end_restored
 from iris_voice.core.events import ConfirmationAsked
-from iris_voice.core.modes import Modes
+from iris_voice.core.modes import Listening, Modes
 from iris_voice.core.overlap import is_backchannel, is_echo
 from iris_voice.core.requests import ROOM, Request
 from iris_voice.core.sentences import sentence_starts, sentences
@@ -48,7 +48,7 @@ class Interpreter:
         summoned = self._is_summoned(modes, ended_at - utterance.duration_s)
         meaning = Meaning(transcript, transcript.text)
         if transcript.addressed or summoned:
-            meaning = self._called(transcript, splits=modes.dictating and not summoned, edits=modes.dictating)
+            meaning = self._called(transcript, modes, summoned=summoned)
         if (meaning.transcript.addressed or modes.conversing) and self._is_blind_yes(meaning.bare):
             return replace(_NOTHING, dictated=meaning.dictated)
         return meaning
@@ -92,12 +92,14 @@ class Interpreter:
             return False
         return asked.request.outlet != self._outlet or self._speaker.is_reading(asked)
 
-    def _called(self, transcript: Transcript, *, splits: bool, edits: bool) -> Meaning:
+    def _called(self, transcript: Transcript, modes: Modes, *, summoned: bool) -> Meaning:
         name = self._assistant.settings.name
-        start = _request_start(transcript.text, name) if splits else 0
+        start = _request_start(transcript.text, name) if modes.dictating and not summoned else 0
         dictated, text = transcript.text[:start].strip(), transcript.text[start:]
         bare = without_name(text, name)
-        if edits and (parse_edit(bare) or parse_edit(sentences(bare)[0])):
+        if modes.listening is not Listening.CONVERSE and (ended := with_end_restored(bare)) != bare:
+            text, bare = f"{name}, {ended}", ended
+        if modes.dictating and (parse_edit(bare) or parse_edit(sentences(bare)[0])):
             return Meaning(Transcript(bare), bare, dictated)
         if not self._assistant.accepts(bare):
             return Meaning(replace(transcript, addressed=False), transcript.text)
