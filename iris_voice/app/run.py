@@ -29,7 +29,7 @@ from iris_voice.system import heap
 
 _GOODBYE_S = 10.0
 _LAST_WORD_S = 1.5
-"""Time for a finished reply to be synthesized or sent, during which she looks idle."""
+"""Time for a finished reply to be sent, during which she looks idle."""
 _MICROPHONE_S = 3.0
 
 
@@ -169,7 +169,7 @@ async def _goodbye(assistant: Assistant, launch: Launch) -> None:
         async with asyncio.timeout(_GOODBYE_S):
             while assistant.owner_waiting:
                 await asyncio.sleep(0.05)
-            if launch.audio or launch.web or launch.modes.messages:
+            if launch.web or launch.modes.messages:
                 await asyncio.sleep(_LAST_WORD_S)
-            while assistant.speaking:
+            while assistant.unspoken:
                 await asyncio.sleep(0.05)

@@ -96,6 +96,8 @@ class Assistant:
         self._has_messages, self._dictation_only = modes.messages, dictation_only
         self._progressed = asyncio.Event()
         self._live: list[Turn] = []
+        self.unspoken: set[str] = set()
+        """The outlets at which something is still to be said, whether or not it has been synthesized."""
         self._doing: set[tuple[str, Activity]] = set()
         self._tasks = Tasks()
         self.events.listen(self._notice)

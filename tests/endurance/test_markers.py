@@ -10,6 +10,7 @@ import pytest
 from iris_voice.app.agents import agent_factory
 from iris_voice.config.settings import Settings
 from iris_voice.core.requests import ROOM, Image
+from tests.support import say
 from tests.support.api import texts
 from tests.support.claude import DUMMY_KEY, only_env
 from tests.support.command import events, iris, live
@@ -56,7 +57,8 @@ def test_speech_while_asleep_or_passive_goes_only_where_it_is_asked_to(house):
 @pulseaudio
 def test_a_muted_microphone_is_closed_and_a_goodbye_is_spoken_whole(house):
     house.api.reply = call("shutdown") + " Goodbye for now, and sleep well."
-    with SoundCard() as card, live(house.env | card.env, "--muted", "--verbose") as running:
+    say.install(house.folder / "bin", delay_s=2)
+    with SoundCard() as card, live(house.env | card.env, "--muted", "--verbose", "--tts=say") as running:
         card.play(speak("Iris, the elephant."))
         assert not card.listeners()
         began = time.monotonic()

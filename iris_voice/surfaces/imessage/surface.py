@@ -5,6 +5,7 @@ import asyncio
 from iris_voice.core.errors import IrisError
 from iris_voice.core.events import Notice
 from iris_voice.runtime.assistant import Assistant
+from iris_voice.runtime.tasks import to_the_end
 from iris_voice.store.messages import MessageStore
 from iris_voice.surfaces.imessage.addresses import normalise
 from iris_voice.surfaces.imessage.chat import TICK_S, Correspondence
@@ -99,7 +100,8 @@ class Surface:
             if stamp != before or self._inbox.behind or now - polled_at >= _FULL_POLL_S:
                 polled_at = now
                 try:
-                    for party, message in await asyncio.to_thread(self._poll):
+                    # A poll that outlived this task would take the claim again after its release.
+                    for party, message in await to_the_end(asyncio.to_thread(self._poll)):
                         self._take(party, message)
                 except (IrisError, OSError) as error:
                     if not complained and now - worked_at >= _COMPLAIN_AFTER_S:

@@ -121,6 +121,7 @@ class Speaker:
                     if assistant.timers.state.ringing and not self._holders and not self.speaking:
                         self._player.cue(Cue.RING)
         finally:
+            assistant.unspoken.discard(self._outlet)
             await self._tasks.cancel()
             self._thread.shutdown(wait=False, cancel_futures=True)
 
@@ -171,6 +172,7 @@ class Speaker:
 
     def _begin(self, speech: Speech) -> None:
         self._speeches.append(speech)
+        self._assistant.unspoken.add(self._outlet)
         self._voice(speech)
 
     def _voice(self, speech: Speech) -> None:
@@ -187,6 +189,8 @@ class Speaker:
             self._speeches.remove(speech)
             for task in speech.tasks:
                 task.cancel()
+            if not self._speeches:
+                self._assistant.unspoken.discard(self._outlet)
             self._report()
 
     async def _read(self, turn: Turn, speech: Speech) -> None:
