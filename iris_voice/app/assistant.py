@@ -1,12 +1,11 @@
 """Builds the assistant, with the services that its functions use."""
 
-import os
 from functools import partial
 from pathlib import Path
 
 from iris_voice.app import messages, recall, sight, spend, tutor
 from iris_voice.app.agents import agent_factory, forget_session
-from iris_voice.app.guard import ensure_authority, judge
+from iris_voice.app.guard import ensure_authority, judge, project_folder
 from iris_voice.app.launch import Launch
 from iris_voice.config.files import read_prompt
 from iris_voice.config.home import iris_home
@@ -46,8 +45,5 @@ def build_assistant(
 def _project(folder: str | None) -> Path | None:
     if folder is None:
         return None
-    project = Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111  Path raises on "~nobody".
-    if not project.is_dir():
-        raise IrisError(f"The project folder {folder} does not exist.")
-    ensure_authority(project)
+    ensure_authority(project := project_folder(folder))
     return project

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,8 @@ import numpy as np
 from iris_voice.config.home import iris_home
 from iris_voice.config.settings import Settings
 from iris_voice.core.audio import HEARING_RATE, Recognizer, Samples, VoiceDetector
-from iris_voice.core.errors import IrisError, missing_extra
+from iris_voice.core.errors import IrisError
+from iris_voice.hearing import choice
 from iris_voice.hearing.recognizer import WhisperRecognizer
 from iris_voice.hearing.transcriber import transcribe
 from iris_voice.hearing.vad import Silero
@@ -28,19 +28,19 @@ _locks: dict[tuple[str, str, str], threading.Lock] = {}
 
 def load_recognizer(settings: Settings) -> Recognizer:
     """The quick one, for conversation."""
-    reader = Reader(_engine(settings, conversation_model(settings)), Vocabulary())
+    reader = Reader(_engine(settings, choice.conversation_model(settings)), Vocabulary())
     return WhisperRecognizer(reader, settings.name)
 
 
 def load_dictation_recognizer(settings: Settings) -> Recognizer:
     vocabulary = load_vocabulary()
-    reader = Reader(_engine(settings, dictation_model(settings)), vocabulary, _DICTATION_BEAMS)
+    reader = Reader(_engine(settings, choice.dictation_model(settings)), vocabulary, _DICTATION_BEAMS)
     return WhisperRecognizer(reader, settings.name)
 
 
 def load_recording_reader(settings: Settings) -> Reader:
     vocabulary = load_vocabulary()
-    return Reader(_engine(settings, conversation_model(settings)), vocabulary)
+    return Reader(_engine(settings, choice.conversation_model(settings)), vocabulary)
 
 
 def load_detector() -> VoiceDetector:
@@ -66,24 +66,6 @@ def transcribe_recording(settings: Settings, path: Path) -> str:
     return " ".join(span.text for span in spans)
 
 
-def conversation_model(settings: Settings) -> str:
-    return settings.whisper or _for_language("base", settings)
-
-
-def dictation_model(settings: Settings) -> str:
-    """Someone who chose a model keeps it: it may be larger already, or their only one offline."""
-    return settings.dictation_whisper or settings.whisper or _for_language("small", settings)
-
-
-def require_engine(settings: Settings) -> None:
-    if settings.engine == "openai-whisper" and not (find_spec("whisper") and find_spec("torch")):
-        raise missing_extra("That engine", "openai-whisper")
-
-
-def _for_language(size: str, settings: Settings) -> str:
-    return f"{size}.en" if settings.language == "en" else size
-
-
 def _limited(blocks: Iterable[Samples]) -> Iterator[Samples]:
     count = 0
     for block in blocks:
@@ -106,7 +88,7 @@ def _engine(settings: Settings, model: str) -> Engine:
 
 
 def _load_engine(settings: Settings, model: str) -> Engine:
-    require_engine(settings)
+    choice.check(settings, model)
     if settings.engine == "openai-whisper":
         from iris_voice.hearing.whisper.reference import ReferenceWhisper
 

@@ -1,5 +1,6 @@
 """Guard, joined to the authority that each project has in Iris's folder."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def find_project(folder: Path) -> Path:
 
 
 def project_folder(given: str) -> Path:
-    project = Path(given).expanduser().resolve()
+    project = Path(os.path.expanduser(given)).resolve()  # noqa: PTH111  Path raises on "~nobody".
     if not project.is_dir():
-        raise IrisError(f"{given} is not a folder.")
+        raise IrisError(f"The project folder {given} does not exist.")
     return project

@@ -42,12 +42,8 @@ def run(args: Namespace) -> int:
         path.write_text(_STARTER, encoding="utf-8")
         print(f"Wrote {path}")
     else:
-        from iris_voice.config.files import read_prompt
-        from iris_voice.hearing.vocabulary import read_vocabulary
+        from iris_voice.app.validation import validate
 
-        settings = load_settings()
-        for file in (settings.system, settings.intro, settings.prompt):
-            read_prompt(file)
-        read_vocabulary(path.with_name("vocabulary.txt"))
+        validate(load_settings())
         print(f"{path} is valid." if path.exists() else f"There is no {path}, so the defaults apply.")
     return 0

@@ -31,7 +31,10 @@ def run(args: Namespace) -> int:
         return _run(args)
     manager = install.system_manager()
     if args.action == "install":
-        _launch(asleep=True, quiet=args.quiet)  # Bad settings should fail here, where they are seen.
+        from iris_voice.app.validation import validate
+
+        settings, _ = _launch(asleep=True, quiet=args.quiet)
+        validate(settings)  # Bad settings should fail here, where they are seen.
         warnings = install.install(manager, quiet=args.quiet)
         lines = [f"Installed {manager.path}. Iris starts now and at each login, asleep.", *warnings]
     elif not manager.path.exists():

@@ -110,3 +110,4 @@ def _save(pieces: Iterable[str], target: Path) -> None:
     text = "".join(pieces)
     with target.open("x", encoding="utf-8") as file:
         file.write(text)
+    print(f"Wrote {printable(str(target))}", file=sys.stderr)

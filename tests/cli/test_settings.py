@@ -96,6 +96,15 @@ def test_a_prompt_that_iris_would_refuse_fails_the_check(config, monkeypatch):
         assert main(["config", "check"]) == 1
 
 
+@pytest.mark.parametrize(
+    "line", ['agent = "cluade"', 'whisper = "base-en"', 'language = "en-US"', 'project = "~nobody/nope"']
+)
+def test_a_value_that_a_start_would_refuse_fails_the_check(config, capsys, line):
+    config.write_text(line)
+    assert main(["config", "check"]) == 1
+    assert line.split('"')[1] in capsys.readouterr().err
+
+
 def test_accents_are_printed_under_an_ascii_locale(config):
     env = os.environ | {"PYTHONIOENCODING": "ascii", "IRIS_HOME": str(config.parent / "Zoë")}
     command = [sys.executable, "-m", "iris_voice", "config", "path"]

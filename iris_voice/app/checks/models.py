@@ -6,6 +6,7 @@ from iris_voice.app import ears
 from iris_voice.config.settings import Settings
 from iris_voice.core.errors import IrisError
 from iris_voice.core.health import Check
+from iris_voice.hearing import choice
 from iris_voice.hearing.ending import model as ending
 from iris_voice.hearing.whisper import weights
 
@@ -27,8 +28,8 @@ def checks(settings: Settings) -> Iterator[Check]:
 
 
 def _whisper(settings: Settings) -> Iterator[Check]:
-    ears.require_engine(settings)
-    quick, careful = ears.conversation_model(settings), ears.dictation_model(settings)
+    choice.require_engine(settings)
+    quick, careful = choice.conversation_model(settings), choice.dictation_model(settings)
     check = _model(settings, "Whisper", quick, _AT_START)
     if check.status == "ok":
         ears.load_recognizer(settings)

@@ -1,6 +1,7 @@
 """The actions of `iris tutor` that set a tutor up. On a terminal they ask for what the flags leave out."""
 
 import shlex
+import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -88,6 +89,8 @@ def _apply(database: Database, setup: Setup) -> None:
         show("Claude Code has /tutor in this project.")
     else:
         show(f"You have your own .claude/{contract.COMMAND}, so /tutor was not installed.")
+    if not shutil.which("iris"):
+        show("Claude Code can't run `iris` until its folder is on PATH.")
     if isinstance(setup.source, Folder):
         _encode(SourceIndex(database, setup.source.path))
 
