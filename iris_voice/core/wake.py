@@ -90,12 +90,9 @@ def possible_calls(text: str, name: str) -> dict[str, Mishearing]:
 
     One edit turns a name into another word (Irish, Idris, IRS), so only the sound can decide.
     """
-    called = addressed(text, name)
-    if called and _is_command(without_name(text, name)):
-        return {}
-    guesses = dict.fromkeys(_commands_like(text, name), Mishearing.COMMAND)
-    if not called:
-        guesses = dict(_guesses(text, name)) | guesses
+    guesses = {} if addressed(text, name) else dict(_guesses(text, name))
+    if not _is_command(without_name(text, name)):
+        guesses |= dict.fromkeys(_commands_like(text, name), Mishearing.COMMAND)
     return {guess: kind for guess, kind in guesses.items() if addressed(guess, name)}
 
 

@@ -25,10 +25,11 @@ def judge_code(project, decide):
         ("py", "import boto3\nboto3.client('s3').delete_bucket(Bucket=name)", "another service"),
         ("py", "shutil.rmtree(Path.home() / 'Pictures')", "outside the project"),
         ("py", "subprocess.run(['git', 'push', '--force'], check=True)", "force-push"),
-        ("py", "command = [sys.executable, '-m', 'twine', 'upload', *files]", "twine"),
+        ("py", "import subprocess\ncommand = [sys.executable, '-m', 'twine', 'upload', *files]", "twine"),
         ("js", "await fetch('https://example.com/a', { method: 'PUT' })", "another computer"),
-        ("js", "execSync(`npm publish --tag ${tag}`)", "publish"),
+        ("js", "require('child_process').execSync(`npm publish --tag ${tag}`)", "publish"),
         ("rb", "require_relative '../config/environment'\nUser.destroy_all\nputs 1", "another service"),
+        ("py", "shop = Shop(os.environ['SHOP_KEY'])\nshop.orders.bulk_delete()", "another service"),
         ("php", "<?php\nmail($to, $subject, $body);", "send messages"),
     ],
 )
@@ -46,6 +47,7 @@ def test_a_script_that_reaches_beyond_the_project_is_asked_about(judge_code, suf
         ("py", "import sqlite3\nsqlite3.connect('dev.db').execute('delete from users')"),
         ("py", "shutil.rmtree('dist')\nsubprocess.run(['git', 'status'])"),
         ("py", "import psycopg\napp = Flask(__name__)\nREMOVE = 'delete from users where id = %s'"),
+        ("py", "import subprocess\nprint('git push when you are ready')"),
         ("js", "const seen = new Set()\nseen.delete('a')"),
         ("rb", "puts [1, 2].sum"),
     ],
@@ -61,7 +63,7 @@ def test_a_test_is_routine_and_the_owner_can_allow_a_script(judge_code, iris):
     assert judge_code("py", code).verdict == "allow"
 
 
-PIECES = [*"\"'`[](),#$\n \\", '"""', "run(", "cmd = ", "git push", "sys.executable", "a://", "import boto3"]
+PIECES = [*"\"'`[](),#$\n \\", '"""', "system(", "%w[", "git push", "sys.executable", "a://", "import boto3"]
 
 
 @settings(derandomize=True, max_examples=100, deadline=None, suppress_health_check=list(HealthCheck))
