@@ -117,7 +117,8 @@ def _guesses(text: str, name: str) -> Iterator[tuple[str, Mishearing]]:
             yield guess, Mishearing.OTHER_WORD
     if 1 < len(found) <= _MAX_LONE_WORDS and _distance(_fold(found[0][0]), name) <= _MAX_GARBLING:
         # The words after it were said. To drop them would make the next sentence a request.
-        yield f"{name}, {text[found[1].start() :]}", Mishearing.OTHER_WORD
+        if not _PAUSE.search(text, found[0].end(), found[1].start()):
+            yield f"{name}, {text[found[1].start() :]}", Mishearing.OTHER_WORD
     elif 0 < len(found) <= _MAX_LONE_WORDS and _syllables(text) <= _syllables(name) + 1:
         yield name + text[found[-1].end() :], Mishearing.LONE_NAME
     if len(found) < 2:

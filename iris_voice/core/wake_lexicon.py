@@ -22,10 +22,11 @@ QUESTIONS = _set("what what's when when's where where's who who's why how how's 
 REQUESTS = _set(
     "set start stop tell show give find play pause resume skip turn switch open close read write add remove "
     "delete cancel call text send remind make take put get go come look check search help let let's list "
-    "save say repeat wake sleep mute unmute do don't please thanks thank hello hi good yes no okay ok never "
+    "save say repeat wake sleep mute unmute do don't please thanks thank hello hi good yes no okay ok "
     "quiet be convert calculate explain describe translate define spell remember forget keep louder quieter "
     "continue listen enough i i'm i'd i'll i've you you're we we're it's that's my time timer weather volume "
-    "next new scratch"
+    "next new scratch summarize summarise recap message email reply quiz teach run fix build commit review "
+    "note record dictate narrate count compare create change move undo end finish exit leave snooze dim any"
 )
 OBJECTS = _set("the a an my me us our some this that it all up down on off everything")
 # Straight after the name, these show that it is being talked about: "Iris told me".

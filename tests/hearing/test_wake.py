@@ -48,6 +48,7 @@ def test_a_call_is_heard_and_the_rest_kept_as_spoken(text, rest):
         "Iris's phone is ringing.",
         "Iris is my assistant.",
         "Iris is the best.",
+        "Iris never came.",
         "Iris said that it would rain.",
         "Iris told me a story.",
         "Iris Murdoch wrote it.",
@@ -87,6 +88,7 @@ def test_any_name_works_however_it_is_written(name, text):
     [
         ("Bymus", "Iris", Mishearing.LONE_NAME),
         ("Eris, play some jazz.", "Iris, play some jazz.", Mishearing.VOWELS),
+        ("Eris, lights off.", "Iris, lights off.", Mishearing.VOWELS),
         ("Iris taketation", "Iris, take dictation.", Mishearing.COMMAND),
         ("Iris, Exactication Mode", "Iris, exit dictation mode.", Mishearing.COMMAND),
         ("Idris, come here now.", "Iris, come here now.", Mishearing.OTHER_WORD),

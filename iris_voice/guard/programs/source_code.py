@@ -91,7 +91,8 @@ _SIGNS = (
 )
 _STRING = r"""f?(?:"[^"\n]{0,1000}"|'[^'\n]{0,1000}'|`[^`\n]{0,1000}`)"""
 _STARTS_PROGRAMS = re.compile(
-    r"\b(?:subprocess|child_process|execa|zx|shelljs|(?i:open3))\b|\b(?:system|sh|(?:shell_)?exec|passthru)[( ]"
+    r"\b(?:subprocess|child_process|execa|zx|shelljs|(?i:open3))\b"
+    r"|\b(?:system|sh|(?:shell_)?exec|passthru)[( ]"
 )
 _SHOWN = r"(?P<shown>\b(?:print|puts|log|error|echo|exit|abort|warn|help)[ (=])?"
 _WORDS = re.compile(
