@@ -9,8 +9,7 @@ import os
 import tempfile
 from contextlib import ExitStack
 
-import whisper_peers
-from parts import corpus
+from parts import corpus, whisper_peers
 from parts.whisper_peers import peer, timed, word_error_rate
 
 from iris_voice.app.ears import load_dictation_recognizer

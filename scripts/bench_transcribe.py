@@ -10,8 +10,7 @@ import argparse
 import statistics
 from contextlib import ExitStack
 
-import whisper_peers
-from parts import corpus
+from parts import corpus, whisper_peers
 from parts.whisper_peers import peer, timed, word_error_rate
 
 from iris_voice.app.ears import load_recognizer

@@ -3,13 +3,16 @@
 Each recording is cut as the live loop would: wherever Silero hears a voice, from 0.3 s before it to 64 ms
 after. Noise is also given whole, as if the detector had fired. The 10 dB mixes set noise against the spoken
 part alone. Speech and noise are judged for every name. The corpus has nobody saying "Iris" and no
-sound-alikes, so Piper speaks those: two voices for tuning, and a third that is held out.
+sound-alikes, so Piper speaks those: two voices for tuning, and a third that is held out. It also says each
+offline command after the name, with a pause and without, in all three voices: at its own pace for tuning, and
+a tenth faster when held out.
 """
 
 import argparse
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +23,13 @@ from parts.wake_sentences import CALLS, MENTIONS, SOUND_ALIKES
 from iris_voice.app.ears import load_recording_reader
 from iris_voice.config.settings import Settings
 from iris_voice.core.audio import FRAME_SAMPLES, HEARING_RATE, Samples, Transcript
+from iris_voice.core.commands import WORDINGS, parse_command, parse_edit, with_end_restored
+from iris_voice.core.wake import without_name
 from iris_voice.hearing.recognizer import WhisperRecognizer
 from iris_voice.hearing.vad import Silero
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.support.voices import VOICES, script
+from tests.support.voices import VOICES, script, silence, speak
 
 NAMES = tuple(SOUND_ALIKES)
 
@@ -111,6 +116,17 @@ def main() -> None:
             (name, text, script(0.5, text, 0.5, voice=voice)) for voice in voices for name, text in cases
         )
         report(label, [woke(sound, [name], wanted, text) for name, text, sound in spoken])
+
+    def misunderstood(wording: str, pause: str, voice: str) -> tuple[bool, str]:
+        spoken = speak(f"Iris{pause} {wording}.", voice, 1.0 if args.split == "tuning" else 1.1)
+        [heard] = ears.hear([np.concatenate([silence(0.3), spoken, silence(0.064)])], ["Iris"])
+        bare = with_end_restored(without_name(heard.text, "Iris"))
+        same = all(parse(bare) == parse(wording) for parse in (parse_command, parse_edit))
+        return not (heard.addressed and same), f"{wording} → {heard.text}"
+
+    report(
+        "Offline commands not understood", list(starmap(misunderstood, product(WORDINGS, (",", ""), VOICES)))
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Short runs of the soak and of the faults."""
+"""Short runs of the soak and of the faults, and a start of the benchmarks."""
 
 import json
 import subprocess
@@ -32,3 +32,10 @@ def test_a_cut_socket_and_a_kill_in_slack():
     kinds = ["socket_cut", "killed_while_reminding"]
     summary = run("faults.py", "--count=2", "--lanes", "slack", "--only", *kinds)
     assert not summary["broken"] and set(summary["kinds"]) == set(kinds)
+
+
+def test_every_script_finds_what_it_imports():
+    load = "import runpy, sys; [runpy.run_path(path) for path in sys.argv[1:]]"
+    command = [sys.executable, "-c", load, *SCRIPTS.glob("*.py")]
+    done = subprocess.run(command, cwd=SCRIPTS, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
