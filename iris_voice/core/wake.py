@@ -97,8 +97,10 @@ def possible_calls(text: str, name: str) -> dict[str, Mishearing]:
 
 
 def _commands_like(text: str, name: str) -> Iterator[str]:
-    letters = "".join(_folded(text))
-    ranked = sorted((_distance(letters, f"{name} {wording}"), wording) for wording in WORDINGS)
+    # A name that was heard is left out, or a long one would make any short request resemble a command.
+    opening = "" if addressed(text, name) else name
+    letters = "".join(_folded(without_name(text, name)))
+    ranked = sorted((_distance(letters, f"{opening} {wording}"), wording) for wording in WORDINGS)
     for distance, wording in ranked[:_MAX_WORDINGS]:
         if distance <= _MAX_GARBLING:
             yield from (f"{name}, {wording}.", f"{name} {wording}.")

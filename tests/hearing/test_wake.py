@@ -109,6 +109,7 @@ def test_words_after_the_name_are_never_dropped(text):
 def test_an_ordinary_request_needs_no_second_look():
     assert possible_calls("What is the weather in Raleigh tomorrow?", "Iris") == {}
     assert possible_calls("Iris, stop dictation.", "Iris") == {}
+    assert possible_calls("Mary Jane, next.", "Mary Jane") == {}
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

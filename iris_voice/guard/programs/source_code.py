@@ -20,7 +20,8 @@ class Sign(NamedTuple):
     remote: bool = True
 
 
-_COMMENT = re.compile(r'(?m)^[ \t]*(?:#|//|/?\*).*|\A\s*(?:#.*\s*)*"""(?s:.*?)"""')
+_COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|/?\*).*")
+_DOCSTRING = re.compile(r'(?s)\A\s*""".*?"""')
 _SERVES = re.compile(
     r"\b(?:Flask|FastAPI|Starlette|Quart|Sanic|\w*HTTPServer|createServer|express|[Ff]astify|Koa|Hono)\("
     r"|\b(?:Bun|Deno)\.serve\b|\.listen\(|\brun_app\(|\b(?:sinatra|bottle)\b|\$_(?:GET|POST|SERVER)\b"
@@ -102,7 +103,7 @@ _WORDS = re.compile(
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
+    return _DOCSTRING.sub("", _COMMENT.sub("", text))
 
 
 def signs(code: str) -> Iterator[Sign]:
