@@ -48,7 +48,7 @@ def test_a_script_that_reaches_beyond_the_project_is_asked_about(judge_code, suf
         ("py", "shutil.rmtree('dist')\nsubprocess.run(['git', 'status'])"),
         ("py", "import psycopg\napp = Flask(__name__)\nREMOVE = 'delete from users where id = %s'"),
         ("py", "import subprocess\nprint('git push when you are ready')"),
-        ("py", f'\n{"#" * 80}\nprint(1)'),
+        ("py", f"\n{'#' * 80}\nprint(1)"),
         ("py", '#!/usr/bin/env python\n"""Needs no requests.post(url)."""'),
         ("js", "const seen = new Set()\nseen.delete('a')"),
         ("rb", "puts [1, 2].sum"),
