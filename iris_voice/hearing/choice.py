@@ -18,14 +18,10 @@ def dictation_model(settings: Settings) -> str:
     return settings.dictation_whisper or settings.whisper or _for_language("small", settings)
 
 
-def require_engine(settings: Settings) -> None:
-    if settings.engine == "openai-whisper" and not (find_spec("whisper") and find_spec("torch")):
-        raise missing_extra("That engine", "openai-whisper")
-
-
 def check(settings: Settings, model: str) -> None:
     """Refuse a missing engine, or a mistyped model or language, before anything is downloaded."""
-    require_engine(settings)
+    if settings.engine == "openai-whisper" and not (find_spec("whisper") and find_spec("torch")):
+        raise missing_extra("That engine", "openai-whisper")
     weights.folder_for(model)
     is_code = bool(re.fullmatch(r"[a-z]{2,3}", settings.language))
     check_language(settings.language, known=is_code, multilingual=not model.endswith(".en"))

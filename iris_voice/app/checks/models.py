@@ -28,7 +28,6 @@ def checks(settings: Settings) -> Iterator[Check]:
 
 
 def _whisper(settings: Settings) -> Iterator[Check]:
-    choice.require_engine(settings)
     quick, careful = choice.conversation_model(settings), choice.dictation_model(settings)
     check = _model(settings, "Whisper", quick, _AT_START)
     if check.status == "ok":
@@ -40,6 +39,7 @@ def _whisper(settings: Settings) -> Iterator[Check]:
 
 
 def _model(settings: Settings, subject: str, model: str, advice: str) -> Check:
+    choice.check(settings, model)
     if weights.is_ready(model, converted=settings.engine == "ctranslate2"):
         return Check(subject, "ok", model)
     return Check(subject, "warn", f"{model} is not set up yet", advice)
