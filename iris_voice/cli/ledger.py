@@ -72,6 +72,7 @@ def _moment(text: str) -> float:
         return time.time() - int(ago[1]) * _UNIT_S[ago[2]]
     with suppress(ValueError):
         return datetime.fromisoformat(text).timestamp()
-    with suppress(IrisError):
-        return parse_period(text, date.today()).start
+    if text.strip() and ".." not in text:  # A range is not one moment.
+        with suppress(IrisError):
+            return parse_period(text, date.today()).start
     raise ArgumentTypeError(f"{text!r} is not a time such as 2h, 7d, yesterday or 2027-01-31")

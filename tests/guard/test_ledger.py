@@ -83,3 +83,10 @@ def test_what_did_you_do_keeps_a_refusal_among_many_routine_calls(ledger, env):
     told = json.loads(subprocess.check_output(["iris", "call", "recent_activity"], env=env))
     assert told["totals"] == {"refused": 1, "unreported": 98}
     assert told["calls"][0]["call"] == "delete the database"
+
+
+@pytest.mark.parametrize("moment", ["", "..friday", "monday..friday", "soon"])
+def test_what_is_not_one_moment_is_refused(iris, capsys, moment):
+    with pytest.raises(SystemExit):
+        iris("ledger", f"--until={moment}")
+    assert "is not a time" in capsys.readouterr().err
